@@ -1,0 +1,60 @@
+"""Reads and writes CSV so that names stay text: `010` is not 10, `NA` is not missing, `=1+1` is no formula."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+
+from psilab_analysis.errors import ReportError
+
+_NEEDS_GUARD = re.compile(r"^(?='*[=+\-@\t\r])")
+_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+
+
+def read_csv(path: Path, text: Collection[str], numbers: Collection[str]) -> pd.DataFrame:
+    """A file's rows, with every column of `text` and `numbers`, whether or not the file has it.
+
+    Any other column holds numbers if all its cells do. An empty cell is "" or NaN. A missing file has no rows.
+    """
+    try:
+        cells = pd.read_csv(path, dtype=str, na_filter=False, encoding="utf-8-sig")
+    except (FileNotFoundError, pd.errors.EmptyDataError):
+        cells = pd.DataFrame()
+    except (OSError, ValueError) as error:
+        raise damaged(path, str(error).strip()) from error
+    columns = {}
+    for name in dict.fromkeys([*cells.columns, *text, *numbers]):
+        column = cells[name] if name in cells else pd.Series("", index=cells.index, dtype=str)
+        if name not in text:
+            parsed = pd.to_numeric(column.where(column != ""), errors="coerce").astype(float)
+            words = column[parsed.isna() & (column != "")]
+            if words.empty:
+                columns[name] = parsed
+                continue
+            if name in numbers:
+                raise damaged(path, f"line {words.index[0] + 2} has {words.iloc[0]!r} for {name}, a number")
+        columns[name] = column.str.replace(_GUARD, "", regex=True)
+    return pd.DataFrame(columns)
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """The table as CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    cells = table.astype(object).map(_cell)
+    return cells.to_csv(index=False, header=[_cell(name) for name in table.columns], lineterminator="\n")
+
+
+def damaged(path: Path, fault: str) -> ReportError:
+    return ReportError(
+        f"{path} is damaged: {fault}. Run the study again to rewrite it; finished runs are kept."
+    )
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return _NEEDS_GUARD.sub("'", value)
+    if value is None or value is pd.NA or value != value:
+        return ""
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else f"{value:.12g}"
+    return str(value)

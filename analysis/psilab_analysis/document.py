@@ -1,0 +1,107 @@
+"""What a report is made of. Every string here is plain text: the writers escape it, so none is markup."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import matplotlib.figure
+import pandas as pd
+
+Tone = Literal["plain", "muted", "good", "warning", "bad"]
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A heading within a section."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Running text. `muted` is small print; `good`, `warning` and `bad` are coloured boxes."""
+
+    text: str
+    tone: Tone = "plain"
+    lead: str = ""  # set in bold before the text
+
+
+@dataclass(frozen=True)
+class Code:
+    """A command, in a fixed-width font."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Labelled values, such as parameters."""
+
+    entries: Sequence[tuple[str, str]]
+    columns: int = 2
+
+
+@dataclass(frozen=True)
+class Highlights:
+    """A row of large numbers, each as (value, what it is)."""
+
+    entries: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One cell of a table. A bare string stands for a plain one."""
+
+    text: str
+    detail: str = ""  # small print under the text, such as a spread
+    tone: Tone = "plain"
+    span: int = 1  # columns covered
+
+
+Row = Sequence[Cell | str]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`header` and `rows` go to the PDF, `.md` and `.tex`; `data`, with raw numbers, to `.csv`.
+
+    A table without a name shows in the PDF only.
+    """
+
+    name: str
+    caption: str
+    header: Sequence[Row]
+    rows: Sequence[Row]
+    data: pd.DataFrame | None = None  # None: the cells as shown
+    keys: int = 1  # leading columns that hold words and are set flush left
+    notes: Sequence[str] = ()
+    rules: Sequence[int] = ()  # rows that start a group
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A drawing from `style.new_figure`. It may show twice in a report, and is written once."""
+
+    name: str
+    caption: str
+    drawing: matplotlib.figure.Figure
+
+
+Block = Heading | Paragraph | Code | Facts | Highlights | Table | Figure
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    summary: Sequence[Block]  # page one
+    sections: Sequence[Section]
+
+    def blocks(self) -> list[Block]:
+        return [*self.summary, *(block for section in self.sections for block in section.blocks)]

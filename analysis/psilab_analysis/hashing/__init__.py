@@ -1,0 +1,3 @@
+"""The hashing experiments in the report."""
+
+COMPARABLE: dict[str, tuple[str, ...]] = {}

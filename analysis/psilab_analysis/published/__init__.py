@@ -1,0 +1,1 @@
+"""The papers' own figures, and their tables rebuilt beside ours."""

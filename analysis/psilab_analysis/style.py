@@ -1,0 +1,68 @@
+"""The look that all figures share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+import matplotlib.style
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+WIDTH = 6.85  # inches: the report's text width, so that figures show at their own size
+INK, GREY = "#1f2933", "#6b7682"
+# Okabe and Ito's colours, which colour-blind readers can tell apart, then four more.
+PALETTE = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
+    *("#5d4a9c", "#8c6d31", "#a6b727", "#444444"),
+)
+MARKERS = "osD^vP<X>h"
+
+_SETTINGS: dict[str, Any] = {
+    "font.family": "DejaVu Sans",
+    "font.size": 7.5,
+    "axes.titlesize": 8,
+    "axes.labelsize": 7.5,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.fontsize": 7,
+    "legend.title_fontsize": 7,
+    "legend.frameon": False,
+    "text.color": INK,
+    "axes.labelcolor": INK,
+    "axes.edgecolor": "#aab2bb",
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "grid.color": "#e6e9ed",
+    "grid.linewidth": 0.6,
+    "lines.linewidth": 1.3,
+    "lines.markersize": 4,
+    "text.parse_math": False,  # a user's "$5 or $6" is text
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "savefig.dpi": 200,
+}
+
+
+@contextmanager
+def figure_style() -> Iterator[None]:
+    """Figures are drawn and saved inside this. It overrides a user's matplotlibrc, and restores it."""
+    with matplotlib.style.context(["default", dict(sns.axes_style("whitegrid")), _SETTINGS]):
+        yield
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, height: float = 2.5, **sharing: Any
+) -> tuple[Figure, list[Axes]]:
+    """A figure as wide as the page, and its panels row by row. `height` is the whole figure's, in inches."""
+    figure = Figure(figsize=(WIDTH, height), layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure, list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+
+
+def colours(amount: int) -> list[Any]:
+    """That many distinct colours."""
+    return list(PALETTE[:amount] if amount <= len(PALETTE) else sns.color_palette("husl", amount))
