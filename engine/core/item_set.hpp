@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/numbers.hpp"
+
+namespace psilab {
+
+// An item as a protocol compares it: a number of at most 128 bits.
+using Item = Uint128;
+
+// A party's set as the harness hands it over: numbers of one width, or texts of any length.
+class ItemSet {
+ public:
+  // `item_bits` is 0 for text.
+  explicit ItemSet(unsigned item_bits = 0) : item_bits_(item_bits) {}
+
+  // The *.items format of docs/interfaces.md.
+  static ItemSet load(const std::filesystem::path& path);
+  void save(const std::filesystem::path& path) const;
+
+  [[nodiscard]] bool is_text() const { return item_bits_ == 0; }
+  [[nodiscard]] unsigned item_bits() const { return item_bits_; }
+  [[nodiscard]] std::size_t size() const { return is_text() ? ends_.size() : data_.size() / number_bytes(); }
+
+  [[nodiscard]] std::string_view bytes(std::size_t index) const;
+  [[nodiscard]] Item number(std::size_t index) const;
+
+  void add_bytes(std::string_view item);
+  void add_number(Item item);
+
+  [[nodiscard]] ItemSet subset(std::span<const std::size_t> indices) const;
+
+ private:
+  [[nodiscard]] std::size_t number_bytes() const { return divide_up(item_bits_, 8); }
+
+  unsigned item_bits_;
+  std::string data_;
+  std::vector<std::uint64_t> ends_;  // text only
+};
+
+}  // namespace psilab

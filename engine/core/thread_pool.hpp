@@ -1,0 +1,47 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace psilab {
+
+// Idle workers sleep and never spin, so a party's CPU time is all work.
+class ThreadPool {
+ public:
+  // `threads` includes the caller.
+  explicit ThreadPool(std::size_t threads);
+  ~ThreadPool();
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+
+  [[nodiscard]] std::size_t size() const { return workers_.size() + 1; }
+
+  // Calls task(0) to task(count - 1) in any order, and rethrows the first exception. A task may not call
+  // this.
+  void for_each(std::size_t count, const std::function<void(std::size_t)>& task);
+
+  // The same for consecutive ranges [begin, end) of `chunk` indices.
+  void for_ranges(std::size_t count, std::size_t chunk,
+                  const std::function<void(std::size_t, std::size_t)>& task);
+
+ private:
+  void run_tasks(std::unique_lock<std::mutex>& lock);
+
+  std::mutex mutex_;
+  std::condition_variable work_arrived_;
+  std::condition_variable work_done_;
+  const std::function<void(std::size_t)>* task_ = nullptr;
+  std::size_t next_ = 0;
+  std::size_t count_ = 0;
+  std::size_t running_ = 0;
+  std::exception_ptr failure_;
+  bool stopping_ = false;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace psilab
