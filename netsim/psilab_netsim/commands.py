@@ -1,0 +1,39 @@
+"""Commands, with words that are filled in at launch."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Stands for the HOST:PORT at which `party` listens."""
+
+    party: str
+
+
+@dataclass(frozen=True)
+class TimeScale:
+    """Stands for the factor by which the run is slowed."""
+
+
+Word = str | os.PathLike[str] | Endpoint | TimeScale
+Commands = Mapping[str, Sequence[Word]]
+
+
+def check_commands(commands: Commands) -> None:
+    for party, words in commands.items():
+        if isinstance(words, str) or not words:
+            raise ValueError(f"The command of {party} is {words!r}. Give a list of words.")
+        for word in words:
+            if isinstance(word, Endpoint) and word.party not in commands:
+                raise ValueError(f"The command of {party} names {word.party!r}, which has no command.")
+
+
+def fill_in(words: Sequence[Word], endpoints: Mapping[str, str], time_scale: float) -> list[str]:
+    def spell(word: Word) -> str:
+        if isinstance(word, Endpoint):
+            return endpoints[word.party]
+        return f"{time_scale:g}" if isinstance(word, TimeScale) else os.fspath(word)
+
+    return [spell(word) for word in words]

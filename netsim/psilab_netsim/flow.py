@@ -1,0 +1,187 @@
+"""The model of one direction of a TCP connection: Reno, over the same queues as the relay keeps."""
+
+import heapq
+import itertools
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from .links import Route
+from .tcp import SEGMENT_BYTES, Tuning
+
+# A window moves in this many parts, so that the model's cost does not grow with the number of segments.
+_PARTS_OF_A_WINDOW = 16
+
+
+class Clock:
+    def __init__(self) -> None:
+        self.now = 0.0
+        self._agenda: list[tuple[float, int, Callable[[], None]]] = []
+        self._order = itertools.count()
+
+    def at(self, when: float, action: Callable[[], None]) -> None:
+        heapq.heappush(self._agenda, (max(when, self.now), next(self._order), action))
+
+    def advance(self) -> None:
+        self.now, _, action = heapq.heappop(self._agenda)
+        action()
+
+
+@dataclass
+class Wire:
+    """One direction of a link: first come, first served."""
+
+    bytes_per_second: float
+    free_at: float = 0.0
+
+    def carry(self, size: int, ready: float) -> float:
+        self.free_at = max(self.free_at, ready) + size / self.bytes_per_second
+        return self.free_at
+
+
+@dataclass(frozen=True)
+class _Part:
+    offset: int
+    size: int
+    sent_at: float
+
+    @property
+    def segments(self) -> int:
+        return -(-self.size // SEGMENT_BYTES)
+
+
+class Window:
+    """Reno's congestion window as Linux keeps it, in segments."""
+
+    def __init__(self, tuning: Tuning, rtt: float) -> None:
+        self.size = float(tuning.first_window)
+        self._tuning = tuning
+        self._threshold = float(tuning.slow_start_until)
+        self._smoothed_rtt = rtt
+        self._recovered_at = 0
+        self._busiest = 0
+        self._busiest_until = 0
+
+    def note_use(self, in_flight: int, sent: int, acknowledged: int) -> None:
+        if in_flight >= self._busiest or acknowledged >= self._busiest_until:
+            self._busiest, self._busiest_until = in_flight, sent
+
+    def grow(self, part: _Part, now: float) -> None:
+        """A window grows only while it is what holds the sender back."""
+        self._smoothed_rtt += (now - part.sent_at - self._smoothed_rtt) / 8
+        if part.offset < self._recovered_at:
+            return
+        if self.size < self._threshold:
+            if self.size < 2 * self._busiest:
+                self.size = min(self.size + part.segments, self._threshold, 2 * self._busiest)
+        elif self._busiest >= int(self.size):
+            self.size = min(self.size + part.segments / int(self.size), self._tuning.largest_window)
+
+    def halve(self, part: _Part, sent: int) -> None:
+        if part.offset >= self._recovered_at:
+            self.size = self._threshold = max(self.size // 2, 2)
+            self._recovered_at = sent
+
+    def rest(self, idle: float) -> None:
+        """A cold window halves for each retransmission timeout that it sat idle (RFC 2861)."""
+        timeouts = int(idle / (self._smoothed_rtt + self._tuning.rto_min))
+        if self._tuning.cold and timeouts:
+            self._threshold = max(self._threshold, 0.75 * self.size)
+            self.size = max(math.ldexp(self.size, -timeouts), min(self.size, self._tuning.first_window))
+
+
+class Flow:
+    """Counts bytes from the start of the connection, and calls `on_progress` when a count has moved."""
+
+    def __init__(
+        self,
+        clock: Clock,
+        route: Route,
+        wires: tuple[Wire, Wire],
+        tuning: Tuning,
+        on_progress: Callable[[], None],
+    ) -> None:
+        self.written = self.delivered = self.acknowledged = 0
+        self._clock = clock
+        self._route = route
+        self._up, self._down = wires
+        self._batch = tuning.batch
+        self._window = Window(tuning, route.rtt)
+        self._on_progress = on_progress
+        self._sent = self._allowed = self._in_flight = self._burst = 0
+        self._last_sent_at = 0.0
+        self._loss_due = 0.5
+        self._early: dict[int, int] = {}
+
+    def write(self, size: int) -> None:
+        if self.acknowledged == self.written:
+            self._window.rest(self._clock.now - self._last_sent_at)
+            self._burst = 0
+        self.written += size
+        self._send()
+
+    def allow(self, offset: int) -> None:
+        """The receiver has room for everything before `offset`."""
+        if offset > self._allowed:
+            self._allowed = offset
+            self._send()
+
+    def _send(self) -> None:
+        while (ready := min(self.written, self._allowed) - self._sent) > 0:
+            room = int(self._window.size) - self._in_flight
+            if room <= 0:
+                return
+            segments = min(room, max(1, int(self._window.size) // _PARTS_OF_A_WINDOW))
+            part = _Part(self._sent, min(ready, segments * SEGMENT_BYTES), self._clock.now)
+            self._sent += part.size
+            self._in_flight += part.segments
+            self._burst += part.size
+            self._window.note_use(self._in_flight, self._sent, self.acknowledged)
+            self._transmit(part, part.size)
+
+    def _transmit(self, part: _Part, size: int) -> None:
+        self._last_sent_at = self._clock.now
+        arrival = self._up.carry(size, self._clock.now) + self._delay()
+        self._loss_due += self._route.loss * size / SEGMENT_BYTES
+        if self._loss_due >= 1:
+            self._loss_due -= 1
+            self._clock.at(arrival + self._route.rtt / 2, partial(self._miss, part))
+        else:
+            self._clock.at(arrival, partial(self._enter_downlink, part, size))
+
+    def _delay(self) -> float:
+        # Packets keep their order, so a burst is as late as the latest of its n uniform draws.
+        packets = math.ceil(self._burst / (self._batch * SEGMENT_BYTES))
+        return self._route.rtt / 2 + self._route.jitter * (0.5 - 1 / (packets + 1))
+
+    def _miss(self, part: _Part) -> None:
+        """Later segments show a loss at once. With none, the sender waits two round trips and probes."""
+        is_last = part.offset + part.size == self._sent
+        wait = self._route.rtt if is_last else SEGMENT_BYTES / self._route.bytes_per_second
+        self._clock.at(self._clock.now + wait, partial(self._repair, part))
+
+    def _repair(self, part: _Part) -> None:
+        self._window.halve(part, self._sent)
+        self._transmit(part, min(part.size, SEGMENT_BYTES))
+
+    def _enter_downlink(self, part: _Part, size: int) -> None:
+        # The two links work on a packet at the same time, so only the slower one's time counts.
+        overlap = size / max(self._up.bytes_per_second, self._down.bytes_per_second)
+        self._clock.at(self._down.carry(size, self._clock.now - overlap), partial(self._deliver, part))
+
+    def _deliver(self, part: _Part) -> None:
+        self._early[part.offset] = part.size
+        while self.delivered in self._early:
+            self.delivered += self._early.pop(self.delivered)
+        self._clock.at(
+            self._clock.now + self._route.rtt / 2, partial(self._acknowledge, part, self.delivered)
+        )
+        self._on_progress()
+
+    def _acknowledge(self, part: _Part, delivered: int) -> None:
+        self.acknowledged = delivered
+        self._in_flight -= part.segments
+        self._window.grow(part, self._clock.now)
+        self._send()
+        self._on_progress()

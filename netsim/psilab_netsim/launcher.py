@@ -1,0 +1,149 @@
+"""Starts the parties, answers their `sync` lines, and finds who is at fault."""
+
+import contextlib
+import math
+import os
+import selectors
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from . import linux
+from .commands import Commands, fill_in
+from .outcomes import PartyFailed
+from .sandbox import last_line
+
+_PEER_WENT_AWAY = 3
+# How long a party whose connection has closed gets to exit and say why.
+_LAST_WORDS_SECONDS = 2.0
+_LOG_TAIL_BYTES = 4096
+_NETWORK_WAITS = ("poll", "select", "sk_wait", "sk_stream_wait", "wait_woken", "accept")
+
+
+class Party:
+    """A running command. It starts in the calling thread's network namespace."""
+
+    def __init__(self, name: str, words: Sequence[str], logs: Path) -> None:
+        self.name = name
+        self.syncs = 0
+        self._log = logs / f"{name}.log"
+        self._unfinished_line = b""
+        with self._log.open("wb") as log:
+            try:
+                self.process = subprocess.Popen(
+                    words,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                    bufsize=0,
+                    preexec_fn=linux.die_with_parent,
+                )
+            except OSError as fault:
+                raise PartyFailed(name, f"cannot start {words[0]}: {fault.strerror}") from None
+        assert self.process.stdin and self.process.stdout
+        self._input = self.process.stdin
+        self.output = self.process.stdout.fileno()
+        self.exit = os.pidfd_open(self.process.pid)
+
+    def listen(self) -> bool:
+        """Counts the `sync` lines among what it has printed. False once it can print no more."""
+        data = os.read(self.output, 1 << 16)
+        *lines, rest = (self._unfinished_line + data).split(b"\n")
+        self._unfinished_line = rest[:64]
+        self.syncs += sum(line.strip() == b"sync" for line in lines)
+        return bool(data)
+
+    def release(self) -> None:
+        self.syncs -= 1
+        with contextlib.suppress(BrokenPipeError):
+            self._input.write(b"\n")
+
+    def waits_for_network(self) -> bool:
+        try:
+            waiting_in = Path(f"/proc/{self.process.pid}/wchan").read_text()
+        except OSError:
+            return False
+        return any(name in waiting_in for name in _NETWORK_WAITS)
+
+    def failure(self) -> PartyFailed:
+        status = self.process.returncode
+        with self._log.open("rb") as log:
+            log.seek(max(0, self._log.stat().st_size - _LOG_TAIL_BYTES))
+            said = last_line(log.read())
+        if status < 0:
+            names = {number.value: number.name for number in signal.Signals}
+            killed = f"killed by {names.get(-status, f'signal {-status}')}"
+            return PartyFailed(self.name, f"{killed}: {said}" if said else killed)
+        return PartyFailed(self.name, said or f"exited with status {status}")
+
+
+def timed_out(party: str, timeout: float | None) -> PartyFailed:
+    return PartyFailed(party, f"still running after the timeout of {timeout:g} s")
+
+
+def supervise(
+    parties: Sequence[Party],
+    timeout: float | None,
+    time_scale: float = 1.0,
+    on_barrier: Callable[[], None] = lambda: None,
+) -> None:
+    """Returns when all have exited with 0. The worker ends those that a fault leaves running."""
+    # The first party to be released must not take the core before the others are.
+    linux.be_punctual()
+    deadline = math.inf if timeout is None else time.monotonic() + timeout * time_scale
+    running = list(parties)
+    abandoned: list[Party] = []
+    with selectors.DefaultSelector() as selector:
+        for party in parties:
+            selector.register(party.output, selectors.EVENT_READ, party)
+            selector.register(party.exit, selectors.EVENT_READ, party)
+        while running and (left := deadline - time.monotonic()) > 0:
+            exited = []
+            for key, _ in selector.select(min(left, 3600)):
+                if key.fd == key.data.exit:
+                    exited.append(key.data)
+                if key.fd == key.data.exit or not key.data.listen():
+                    selector.unregister(key.fd)
+            # Of two that ended together, one that a signal killed did not end because of the other.
+            for party in sorted(exited, key=lambda party: party.process.wait()):
+                running.remove(party)
+                if party.process.returncode == _PEER_WENT_AWAY:
+                    abandoned.append(party)
+                    deadline = min(deadline, time.monotonic() + _LAST_WORDS_SECONDS)
+                elif party.process.returncode != 0:
+                    raise party.failure()
+            if running and not abandoned and all(party.syncs for party in running):
+                _require_all_present(parties)
+                on_barrier()
+                while all(party.syncs for party in parties):
+                    for party in parties:
+                        party.release()
+    if abandoned:
+        raise _deserter(parties, abandoned)
+    if running:
+        # One that waits at the barrier or on a socket is most likely waiting for the one that hangs.
+        raise timed_out(min(running, key=lambda one: (one.syncs, one.waits_for_network())).name, timeout)
+
+
+def _require_all_present(parties: Iterable[Party]) -> None:
+    for party in parties:
+        if party.process.returncode is not None:
+            raise PartyFailed(party.name, "exited before the others had finished")
+
+
+def _deserter(parties: Iterable[Party], abandoned: Sequence[Party]) -> PartyFailed:
+    others = [party for party in parties if party not in abandoned]
+    if not others:
+        return abandoned[0].failure()
+    deserter = min(others, key=lambda party: party.process.returncode is None)
+    return PartyFailed(deserter.name, f"went away while {abandoned[0].name} still needed it")
+
+
+def launch_locally(commands: Commands, logs: Path, timeout: float | None) -> None:
+    with contextlib.ExitStack() as held:
+        free = {name: held.enter_context(socket.create_server(("127.0.0.1", 0))) for name in commands}
+        endpoints = {name: f"127.0.0.1:{server.getsockname()[1]}" for name, server in free.items()}
+    supervise([Party(name, fill_in(words, endpoints, 1), logs) for name, words in commands.items()], timeout)

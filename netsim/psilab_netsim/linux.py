@@ -1,0 +1,49 @@
+"""The few Linux calls that Python 3.11 does not wrap, and scheduling."""
+
+import contextlib
+import ctypes
+import os
+import signal
+
+_LIBC = ctypes.CDLL(None, use_errno=True)
+_CLONE_NEWNET = 0x40000000
+_PR_SET_PDEATHSIG = 1
+_PR_SET_TIMERSLACK = 29
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def _check(result: int) -> None:
+    if result != 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
+def _prctl(option: int, value: int) -> None:
+    _check(_LIBC.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))))
+
+
+def current_network() -> int:
+    """A descriptor of the calling thread's network namespace."""
+    return os.open("/proc/thread-self/ns/net", os.O_RDONLY)
+
+
+def enter_network(descriptor: int) -> None:
+    _check(_LIBC.setns(descriptor, _CLONE_NEWNET))
+
+
+def enter_new_network() -> None:
+    _check(_LIBC.unshare(_CLONE_NEWNET))
+
+
+def die_with_parent() -> None:
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def adopt_orphans() -> None:
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def be_punctual() -> None:
+    """Lets this thread, but not its children, wake on time and ahead of ordinary work where that is allowed."""
+    _prctl(_PR_SET_TIMERSLACK, 1)
+    with contextlib.suppress(OSError):
+        os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(1))

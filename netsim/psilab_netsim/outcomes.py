@@ -1,0 +1,50 @@
+"""What a run returns or raises."""
+
+from dataclasses import dataclass
+from typing import Any
+
+TOLERANCE = 0.1
+RTT_TOLERANCE_SECONDS = 0.0002
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One link as asked for and as measured, in bit/s and seconds, with `time_scale` undone.
+
+    A direction that is not shaped has None for both rates.
+    """
+
+    party: str
+    asked_up: float | None
+    measured_up: float | None
+    asked_down: float | None
+    measured_down: float | None
+    asked_rtt: float
+    measured_rtt: float
+
+
+@dataclass(frozen=True)
+class Execution:
+    time_scale: float
+    probes: list[Probe]
+
+
+@dataclass(frozen=True)
+class Timing(Execution):
+    traces: dict[str, dict[str, Any]]
+
+
+class PartyFailed(Exception):
+    """A party's command failed, or outlasted the timeout."""
+
+    def __init__(self, party: str, reason: str) -> None:
+        super().__init__(party, reason)
+        self.party = party
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.party}: {self.reason}"
+
+
+class Unavailable(Exception):
+    """This machine cannot build the links, or hold them within tolerance."""

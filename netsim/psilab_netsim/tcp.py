@@ -1,0 +1,82 @@
+"""How each party's TCP is set up. The kernel is given these numbers, and the model follows them."""
+
+import heapq
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .links import Link, Links, Route, bytes_per_second
+
+SEGMENT_BYTES = 1448  # an Ethernet frame less the IP and TCP headers, with timestamps
+
+_COLD_WINDOW = 10  # RFC 6928
+# A short message takes a whole place in the window, so even a slow link needs room for many.
+_SMALLEST_WINDOW = 128
+_LARGEST_WINDOW = (256 << 20) // SEGMENT_BYTES
+_SMALLEST_BUFFER_BYTES = 32 << 20
+_LARGEST_BATCH = 44  # 64 KiB
+# The relay needs this long a queue to keep a link busy while it, or the sender, waits for a core.
+_SLACK_SECONDS = 0.004
+_LINUX_RTO_MIN_SECONDS = 0.2
+_NEVER_SECONDS = 100.0
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """One sender's settings. Windows count segments."""
+
+    cold: bool
+    first_window: int
+    slow_start_until: int
+    largest_window: int
+    # Segments that cross the kernel and the relay as one packet.
+    batch: int
+    rto_min: float
+
+    @classmethod
+    def of(cls, route: Route, cold: bool) -> "Tuning":
+        segments_per_second = route.bytes_per_second / SEGMENT_BYTES
+        in_flight = segments_per_second * (2 * (route.rtt + route.jitter) + _SLACK_SECONDS)
+        largest = int(min(max(in_flight, _SMALLEST_WINDOW), _LARGEST_WINDOW))
+        # A connection that has long run under loss has Reno's mean window (Mathis et al., 1997).
+        settled = min(largest, max(2, round(math.sqrt(1.5 / route.loss)))) if route.loss else largest
+        # A millisecond of traffic, or more where a whole window would otherwise flood the relay's socket.
+        batch = max(segments_per_second / 1000, 0 if cold else largest / _SMALLEST_WINDOW, 1)
+        rto_min = _LINUX_RTO_MIN_SECONDS + route.jitter + 2 / segments_per_second
+        return cls(
+            cold=cold,
+            first_window=_COLD_WINDOW if cold else settled,
+            slow_start_until=largest if cold else settled,
+            largest_window=largest,
+            # The relay drops whole packets, and a loss is one segment.
+            batch=1 if route.loss else int(min(batch, _LARGEST_BATCH)),
+            # Where nothing is lost, a timeout could only mistake a queue for a loss.
+            rto_min=rto_min if cold or route.loss else _NEVER_SECONDS,
+        )
+
+
+def tunings(links: Links) -> dict[str, Tuning]:
+    """Each party's settings, fit for the most demanding of the others."""
+
+    def largest_of_others(measure: Callable[[Link], float]) -> dict[str, float]:
+        top = heapq.nlargest(2, links, key=lambda party: measure(links[party]))
+        return {party: measure(links[top[-1] if party == top[0] else top[0]]) for party in links}
+
+    down = largest_of_others(lambda link: bytes_per_second(link.down))
+    rtt = largest_of_others(lambda link: link.rtt)
+    jitter = largest_of_others(lambda link: link.jitter)
+    loss = largest_of_others(lambda link: link.loss)
+    found = {}
+    for party, link in links.items():
+        rate = None if down[party] == math.inf else 8 * down[party]
+        peer = Link(down=rate, rtt=rtt[party], jitter=jitter[party], loss=loss[party])
+        found[party] = Tuning.of(Route.between(link, peer), link.tcp == "cold")
+    return found
+
+
+def buffer_bytes(links: Links) -> int:
+    """What each socket holds in each direction: enough that a buffer never holds a link below its rate."""
+    if not any(link.rtt or link.jitter for link in links.values()):
+        return _SMALLEST_BUFFER_BYTES
+    window = max(tuning.largest_window for tuning in tunings(links).values())
+    return max(_SMALLEST_BUFFER_BYTES, 2 * window * SEGMENT_BYTES)

@@ -1,0 +1,141 @@
+"""Reads traces into scripts that hold no waiting, and writes new times back."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from .links import Links, bytes_per_second, require_links
+
+Traces = Mapping[str, Mapping[str, Any]]
+Span = tuple[float, float]  # an event's start and end
+
+_SMALLEST_PIECE_BYTES = 1 << 16
+_LARGEST_PIECE_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: str
+    stage: int
+    peer: str
+    size: int
+    # How long the party is busy on any network: computing, or copying the message.
+    work: float
+
+    def pieces(self) -> Iterator[tuple[int, float]]:
+        """The sizes in which a send reaches the socket, each with the work that it takes."""
+        piece = min(max(self.size // 16, _SMALLEST_PIECE_BYTES), _LARGEST_PIECE_BYTES)
+        for offset in range(0, self.size, piece):
+            size = min(piece, self.size - offset)
+            yield size, self.work * size / self.size
+
+
+Scripts = Mapping[str, Sequence[Step]]
+
+
+def read_scripts(traces: Traces) -> dict[str, list[Step]]:
+    """Checks that the traces are those of one finished run."""
+    scripts: dict[str, list[Step]] = {party: [] for party in traces}
+    for party, trace in traces.items():
+        if "events" not in trace:
+            raise ValueError(f"The trace of {party} has no events.")
+        for number, event in enumerate(trace["events"], 1):
+            try:
+                step = _read_step(event)
+                if step.kind != "compute" and (step.peer == party or step.peer not in traces):
+                    raise ValueError(f"its peer {step.peer!r} is not another party")
+                if scripts[party] and step.stage < scripts[party][-1].stage:
+                    raise ValueError(f"it goes back to query {step.stage}")
+            except (KeyError, TypeError, ValueError) as fault:
+                detail = f"it lacks {fault}" if isinstance(fault, KeyError) else fault
+                raise ValueError(f"Event {number} in the trace of {party} is wrong: {detail}.") from None
+            scripts[party].append(step)
+    for (sender, receiver), (sends, receives) in messages(scripts).items():
+        if [step.size for step in sends] != [step.size for step in receives]:
+            raise ValueError(f"What {sender} sends is not what {receiver} receives. Give traces of one run.")
+    _require_no_deadlock(scripts)
+    return scripts
+
+
+def _read_step(event: Mapping[str, Any]) -> Step:
+    kind = event["kind"]
+    if kind not in ("compute", "send", "receive"):
+        raise ValueError(f"its kind is {kind!r}")
+    for key in ("seconds", "cpu_seconds", "bytes"):
+        if not 0 <= event[key] < math.inf:
+            raise ValueError(f"its {key} is {event[key]}")
+    # Of a send or a receive only the CPU time carries over. The rest was spent waiting on the old network.
+    work = event["seconds"] if kind == "compute" else min(event["seconds"], event["cpu_seconds"])
+    return Step(kind, event["query"], event["peer"], int(event["bytes"]), work)
+
+
+def messages(scripts: Scripts) -> dict[tuple[str, str], tuple[list[Step], list[Step]]]:
+    """For each sender and receiver, the sends of the one and the receives of the other."""
+    found: dict[tuple[str, str], tuple[list[Step], list[Step]]] = defaultdict(lambda: ([], []))
+    for party, script in scripts.items():
+        for step in script:
+            if step.kind == "send":
+                found[party, step.peer][0].append(step)
+            elif step.kind == "receive":
+                found[step.peer, party][1].append(step)
+    return dict(found)
+
+
+def stages(scripts: Scripts) -> Iterator[dict[str, list[Step]]]:
+    """Each stage in turn, as the steps of the parties that take part in it."""
+    found: dict[int, dict[str, list[Step]]] = defaultdict(lambda: defaultdict(list))
+    for party, script in scripts.items():
+        for step in script:
+            found[step.stage][party].append(step)
+    return (dict(found[stage]) for stage in sorted(found))
+
+
+def _require_no_deadlock(scripts: Scripts) -> None:
+    unread: Counter[tuple[str, str]] = Counter()
+    for stage in stages(scripts):
+        remaining = {party: steps[::-1] for party, steps in stage.items()}
+        ready = list(remaining)
+        while ready:
+            party = ready.pop()
+            steps = remaining.get(party, [])
+            while steps and (steps[-1].kind != "receive" or unread[steps[-1].peer, party]):
+                step = steps.pop()
+                if step.kind == "send":
+                    unread[party, step.peer] += 1
+                    ready.append(step.peer)
+                elif step.kind == "receive":
+                    unread[step.peer, party] -= 1
+        for party, steps in remaining.items():
+            if steps:
+                raise ValueError(f"In query {steps[-1].stage}, {party} waits for {steps[-1].peer} for ever.")
+
+
+def retimed(traces: Traces, spans: Mapping[str, Sequence[Span]]) -> dict[str, dict[str, Any]]:
+    return {
+        party: {
+            **trace,
+            "events": [
+                {**event, "start": start, "seconds": end - start}
+                for event, (start, end) in zip(trace["events"], spans[party], strict=True)
+            ],
+        }
+        for party, trace in traces.items()
+    }
+
+
+def floor_seconds(links: Links, traces: Traces) -> dict[int, float]:
+    """For each stage, bytes / rate on its busiest link. No honest timing is below it."""
+    links = require_links(links, traces)
+    scripts = read_scripts(traces)
+    busy: dict[tuple[int, str, str], float] = defaultdict(float)
+    for (sender, receiver), (sends, receives) in messages(scripts).items():
+        for send, receive in zip(sends, receives, strict=True):
+            if send.stage == receive.stage:
+                busy[send.stage, sender, "up"] += send.size / bytes_per_second(links[sender].up)
+                busy[send.stage, receiver, "down"] += send.size / bytes_per_second(links[receiver].down)
+    floors = dict.fromkeys(sorted({step.stage for script in scripts.values() for step in script}), 0.0)
+    for (stage, _, _), seconds in busy.items():
+        floors[stage] = max(floors[stage], seconds)
+    return floors
