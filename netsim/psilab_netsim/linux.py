@@ -43,7 +43,7 @@ def adopt_orphans() -> None:
 
 
 def be_punctual() -> None:
-    """Lets this thread, but not its children, wake on time and ahead of ordinary work where that is allowed."""
+    """Lets this thread, but not its children, wake on time, and ahead of other work where allowed."""
     _prctl(_PR_SET_TIMERSLACK, 1)
     with contextlib.suppress(OSError):
         os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(1))

@@ -48,3 +48,11 @@ class PartyFailed(Exception):
 
 class Unavailable(Exception):
     """This machine cannot build the links, or hold them within tolerance."""
+
+
+class TooSlow(Unavailable):
+    """The machine fell behind the links by `factor` or more. A slower clock may mend that."""
+
+    def __init__(self, reason: str, factor: float = 1.0) -> None:
+        super().__init__(reason)
+        self.factor = factor

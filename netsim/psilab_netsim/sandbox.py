@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import os
 import pickle
 import shutil
 import subprocess
@@ -57,8 +56,6 @@ def in_worker(job: Callable[[], _Result], prefix: Sequence[str] = ()) -> _Result
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,
-        # The firewall's older back end would take a lock that the whole machine shares.
-        env={**os.environ, "XTABLES_LOCKFILE": "/proc/self/ns/net"} if prefix else None,
     )
     assert worker.stdin and worker.stdout
     try:

@@ -26,6 +26,7 @@ class Tuning:
     """One sender's settings. Windows count segments."""
 
     cold: bool
+    lossy: bool
     first_window: int
     slow_start_until: int
     largest_window: int
@@ -45,6 +46,7 @@ class Tuning:
         rto_min = _LINUX_RTO_MIN_SECONDS + route.jitter + 2 / segments_per_second
         return cls(
             cold=cold,
+            lossy=route.loss > 0,
             first_window=_COLD_WINDOW if cold else settled,
             slow_start_until=largest if cold else settled,
             largest_window=largest,

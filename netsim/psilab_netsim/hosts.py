@@ -1,0 +1,97 @@
+"""Mininet's classes, made light enough for thousands of hosts. Only a worker imports this.
+
+A stock host is a shell on a terminal, and each of its settings is a command. Here a host is a descriptor of a
+network namespace, and the topology configures it in one batch.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+import types
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from . import linux
+from .outcomes import Unavailable
+from .sandbox import find_tool
+
+# Mininet imports distutils, which Python 3.12 dropped, for the sake of a switch that is not used here.
+_version = types.ModuleType("distutils.version")
+vars(_version)["StrictVersion"] = None
+sys.modules[_version.__name__] = _version
+
+import mininet.link  # noqa: E402
+import mininet.net  # noqa: E402
+import mininet.node  # noqa: E402
+
+
+class LightHost(mininet.node.Host):  # type: ignore[misc]
+    @classmethod
+    def checkSetup(cls) -> None:
+        """Needs neither mnexec nor ifconfig."""
+
+    def startShell(self, mnopts: None = None) -> None:
+        with _returning():
+            linux.enter_new_network()
+            self.namespace = linux.current_network()
+
+    @property
+    def address(self) -> str:
+        return str(self.params["ip"])
+
+    @contextlib.contextmanager
+    def entered(self) -> Iterator[None]:
+        """Sockets and processes that this thread makes meanwhile belong to the host."""
+        with _returning():
+            linux.enter_network(self.namespace)
+            yield
+
+    def run(self, tool: str, words: Sequence[str], lines: Iterable[str] = ()) -> None:
+        # The older back end of iptables would otherwise take a lock that the whole machine shares.
+        environment = {**os.environ, "XTABLES_LOCKFILE": "/proc/self/comm"}
+        script = "".join(f"{line}\n" for line in lines).encode()
+        with self.entered():
+            done = subprocess.run(
+                [find_tool(tool), *words], input=script, capture_output=True, env=environment
+            )
+        if done.returncode != 0:
+            said = "; ".join(done.stderr.decode(errors="replace").strip().splitlines())
+            raise Unavailable(f"{tool} cannot set up a host: {said}")
+
+    def set_ipv4(self, settings: Mapping[str, object]) -> None:
+        """Everything that is written here exists once in each network namespace."""
+        with self.entered():
+            for name, value in settings.items():
+                try:
+                    Path("/proc/sys/net/ipv4", name).write_text(str(value))
+                except OSError as fault:
+                    raise Unavailable(f"cannot set net.ipv4.{name} on a host: {fault.strerror}") from None
+
+
+@contextlib.contextmanager
+def _returning() -> Iterator[None]:
+    home = linux.current_network()
+    try:
+        yield
+    finally:
+        linux.enter_network(home)
+        os.close(home)
+
+
+class _BatchedInterface(mininet.link.Intf):  # type: ignore[misc]
+    def config(self, **_: object) -> None:
+        """Left to the batch."""
+
+
+class _BatchedLink(mininet.link.Link):  # type: ignore[misc]
+    @classmethod
+    def makeIntfPair(cls, *_: object, **__: object) -> None:
+        """Left to the batch."""
+
+
+class LightNet(mininet.net.Mininet):  # type: ignore[misc]
+    def __init__(self) -> None:
+        # Mininet's own initialisation raises limits for the whole machine.
+        mininet.net.Mininet.inited = True
+        super().__init__(host=LightHost, link=_BatchedLink, intf=_BatchedInterface, controller=None)

@@ -1,0 +1,138 @@
+"""Measures each link against the reference host, before a run."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import socket
+import statistics
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TYPE_CHECKING
+
+from .links import Link, Links
+from .outcomes import RTT_TOLERANCE_SECONDS, TOLERANCE, Probe, TooSlow
+from .topology import Topology
+
+if TYPE_CHECKING:
+    from .hosts import LightHost
+
+_TRANSFER_SECONDS = 0.04
+_LONGEST_TRANSFER_BYTES = 1 << 26
+_PINGS = 9
+_PINGING_SECONDS = 0.02
+_TRIES = 3
+_PATIENCE_SECONDS = 5.0
+_LINKS_AT_ONCE = 16
+# Probes of links above this rate (bit/s) or below this round trip (s) take turns, or they measure each other.
+_FAST_RATE = 2.5e8
+_SHORT_RTT = 0.01
+_BLOCK = memoryview(bytes(1 << 20))
+
+
+def probe_links(topology: Topology, links: Links, time_scale: float) -> list[Probe]:
+    """Raises TooSlow unless every link is within tolerance."""
+    prober = _Prober(topology.reference, time_scale)
+    with ThreadPoolExecutor(_LINKS_AT_ONCE) as pool:
+        return list(pool.map(prober.probe, links, map(topology.hosts.get, links), links.values()))
+
+
+class _Prober:
+    def __init__(self, reference: LightHost, time_scale: float) -> None:
+        self._reference = reference
+        self._time_scale = time_scale
+        self._turn = threading.Lock()
+
+    def probe(self, party: str, host: LightHost, link: Link) -> Probe:
+        rtt = self._within(
+            f"the round trip of {party}'s link",
+            link.rtt,
+            max(TOLERANCE * link.rtt, RTT_TOLERANCE_SECONDS),
+            partial(self._round_trip, host, link.rtt * self._time_scale),
+        )
+
+        def rate(direction: str, asked: float | None, *ends: LightHost) -> float | None:
+            if asked is None:
+                return None
+            measure = partial(self._rate, *ends, asked / self._time_scale, link.rtt * self._time_scale)
+            return self._within(f"the {direction} rate of {party}'s link", asked, TOLERANCE * asked, measure)
+
+        with ThreadPoolExecutor(1) as pool:
+            up = pool.submit(rate, "up", link.up, host, self._reference)
+            down = rate("down", link.down, self._reference, host)
+        return Probe(party, link.up, up.result(), link.down, down, link.rtt, rtt)
+
+    @staticmethod
+    def _within(what: str, asked: float, tolerance: float, measure: Callable[[], float]) -> float:
+        """One hiccup of the machine should not slow a whole run down, so a near miss is measured again."""
+        for _ in range(_TRIES):
+            try:
+                measured = measure()
+            except TimeoutError:
+                raise TooSlow(f"the probe of {what} got no answer") from None
+            if abs(measured - asked) <= tolerance:
+                return measured
+            if measured < asked / 2:
+                break
+        raise TooSlow(f"{what} was {measured:.3g} and not {asked:.3g}", asked / measured)
+
+    def _turn_if(self, needed: bool) -> contextlib.AbstractContextManager[object]:
+        return self._turn if needed else contextlib.nullcontext()
+
+    def _round_trip(self, host: LightHost, rtt: float) -> float:
+        """One thread plays both ends, and the datagrams are empty, so that only delay is measured."""
+        samples: list[float] = []
+        with (
+            _bound(host, socket.SOCK_DGRAM, rtt) as near,
+            _bound(self._reference, socket.SOCK_DGRAM, rtt) as far,
+            self._turn_if(rtt < _SHORT_RTT),
+        ):
+            while len(samples) < _PINGS and sum(samples) < _PINGING_SECONDS:
+                start = time.monotonic()
+                for sender, receiver in ((near, far), (far, near)):
+                    sender.sendto(b"", receiver.getsockname())
+                    receiver.recv(1)
+                samples.append(time.monotonic() - start)
+        return statistics.median(samples) / self._time_scale
+
+    def _rate(self, source: LightHost, sink: LightHost, rate: float, rtt: float) -> float:
+        """Times a transfer from its first write to its last read, less the one-way delay."""
+        size = min(math.ceil(rate / 8 * _TRANSFER_SECONDS), _LONGEST_TRANSFER_BYTES)
+        with (
+            _bound(source, socket.SOCK_STREAM, rtt) as server,
+            _bound(sink, socket.SOCK_STREAM, rtt) as reader,
+        ):
+            # The reader connects, because the last packet of the handshake is the first with a full window.
+            server.listen()
+            reader.connect(server.getsockname())
+            with (
+                server.accept()[0] as writer,
+                self._turn_if(rate > _FAST_RATE),
+                ThreadPoolExecutor(1) as pool,
+            ):
+                writer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                writer.settimeout(reader.gettimeout())
+                started = pool.submit(_write, writer, size)
+                scratch, left = bytearray(len(_BLOCK)), size
+                while left:
+                    left -= reader.recv_into(scratch)
+                seconds = time.monotonic() - started.result() - rtt / 2
+        return 8 * size / seconds * self._time_scale
+
+
+def _bound(host: LightHost, kind: socket.SocketKind, rtt: float) -> socket.socket:
+    with host.entered():
+        end = socket.socket(socket.AF_INET, kind)
+    end.bind((host.address, 0))
+    end.settimeout(_PATIENCE_SECONDS + 2 * rtt)
+    return end
+
+
+def _write(writer: socket.socket, size: int) -> float:
+    start = time.monotonic()
+    for offset in range(0, size, len(_BLOCK)):
+        writer.sendall(_BLOCK[: size - offset])
+    return start

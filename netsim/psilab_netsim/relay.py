@@ -1,0 +1,48 @@
+"""Runs `psilab-relay` on the router, and judges whether it kept time."""
+
+import os
+import subprocess
+import sysconfig
+from pathlib import Path
+
+from .links import Links
+from .outcomes import Unavailable
+from .sandbox import last_line
+from .topology import Topology
+
+
+def find_relay() -> Path:
+    path = Path(os.environ.get("PSILAB_RELAY") or Path(sysconfig.get_path("scripts"), "psilab-relay"))
+    if not (path.is_file() and os.access(path, os.X_OK)):
+        raise Unavailable(f"the relay {path} is missing: install psilab again, or set PSILAB_RELAY")
+    return path
+
+
+class Relay:
+    def __init__(self, program: Path, topology: Topology, links: Links) -> None:
+        """`links` are those on the wire, with the time scale applied."""
+        pipe = subprocess.PIPE
+        with topology.router.entered():
+            self._process = subprocess.Popen([program], stdin=pipe, stdout=pipe, stderr=pipe)
+        table = "".join(
+            f"{topology.hosts[party].address} {link.up or 0} {link.down or 0}"
+            f" {link.rtt} {link.jitter} {link.loss}\n"
+            for party, link in links.items()
+        )
+        self._ask(f"{table}\n")
+        topology.router.run("iptables", ["--append", "FORWARD", "--jump", "NFQUEUE", "--queue-num", "0"])
+
+    def late_seconds(self) -> float:
+        """The time that runs have lost so far because packets left late."""
+        return self._ask("\n")
+
+    def _ask(self, request: str) -> float:
+        process = self._process
+        assert process.stdin and process.stdout and process.stderr
+        try:
+            process.stdin.write(request.encode())
+            process.stdin.flush()
+            return float(process.stdout.readline())
+        except (BrokenPipeError, ValueError):
+            process.kill()
+            raise Unavailable(last_line(process.stderr.read()) or "the relay stopped") from None

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+namespace psilab::relay {
+
+// What the relay knows of a packet. Its bytes stay in the kernel.
+struct Packet {
+  std::uint32_t id = 0;
+  std::uint32_t source = 0;  // IPv4 addresses, in network order
+  std::uint32_t destination = 0;
+  std::uint32_t payload_bytes = 0;
+  // Whether it has a place in a TCP stream (data or a FIN), as opposed to a bare acknowledgement or a ping.
+  bool in_stream = false;
+};
+
+}  // namespace psilab::relay
