@@ -1,4 +1,4 @@
-"""Reads and writes CSV so that names stay text: `010` is not 10, `NA` is not missing, `=1+1` is no formula."""
+"""CSV in which names stay text: `010` is not 10, `NA` is not missing, `=1+1` is no formula."""
 
 import re
 from collections.abc import Collection
@@ -15,7 +15,7 @@ _GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 def read_csv(path: Path, text: Collection[str], numbers: Collection[str]) -> pd.DataFrame:
     """A file's rows, with every column of `text` and `numbers`, whether or not the file has it.
 
-    Any other column holds numbers if all its cells do. An empty cell is "" or NaN. A missing file has no rows.
+    Any other column holds numbers if all its cells do. An empty cell is "" or NaN. No file, no rows.
     """
     try:
         cells = pd.read_csv(path, dtype=str, na_filter=False, encoding="utf-8-sig")

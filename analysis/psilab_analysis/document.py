@@ -56,9 +56,14 @@ class Cell:
     detail: str = ""  # small print under the text, such as a spread
     tone: Tone = "plain"
     span: int = 1  # columns covered
+    bar: float = 0  # the share of the cell that a bar behind the text fills
 
 
 Row = Sequence[Cell | str]
+
+
+def cells(row: Row) -> list[Cell]:
+    return [Cell(cell) if isinstance(cell, str) else cell for cell in row]
 
 
 @dataclass(frozen=True)
@@ -76,6 +81,10 @@ class Table:
     keys: int = 1  # leading columns that hold words and are set flush left
     notes: Sequence[str] = ()
     rules: Sequence[int] = ()  # rows that start a group
+
+    @property
+    def width(self) -> int:
+        return sum(cell.span for cell in cells(self.header[0]))
 
 
 @dataclass(frozen=True)
@@ -101,7 +110,5 @@ class Document:
     title: str
     subtitle: str
     summary: Sequence[Block]  # page one
+    main_figures: Sequence[Figure]  # the rest of page one: as many of these as fit
     sections: Sequence[Section]
-
-    def blocks(self) -> list[Block]:
-        return [*self.summary, *(block for section in self.sections for block in section.blocks)]

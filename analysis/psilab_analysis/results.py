@@ -149,6 +149,6 @@ def _read_map(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
         raise damaged(path, f"its format_version is {version!r}")
     if version > FORMAT_VERSION:
         raise ReportError(
-            f"{path} has format {version}, but this psilab reads formats up to {FORMAT_VERSION}. Upgrade psilab."
+            f"{path} has format {version}, but this psilab reads up to {FORMAT_VERSION}. Upgrade psilab."
         )
     return content

@@ -1,7 +1,7 @@
 """Numbers as people read them. A missing value is a dash."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 MISSING = "–"
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
@@ -32,13 +32,17 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if float(value).is_integer() else f"{value:.6g}"
 
 
+def power(base: int, exponent: int) -> str:
+    return f"{base}{str(exponent).translate(_SUPERSCRIPTS)}"
+
+
 def power_of_two(exponent: float) -> str:
     """2⁻⁴⁰. A fraction is rounded up, so that a bound stays true."""
     if math.isnan(exponent):
         return MISSING
     if math.isinf(exponent):
         return "0" if exponent < 0 else "∞"
-    return "2" + str(math.ceil(exponent)).translate(_SUPERSCRIPTS)
+    return power(2, math.ceil(exponent))
 
 
 def count(value: float) -> str:
@@ -81,3 +85,15 @@ def listed(words: Sequence[str], most: int = 8) -> str:
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def span(values: Iterable[float], show: Callable[[float], str]) -> str:
+    """From the least to the greatest, with a shared unit said once: `1.20–3.40 ms`."""
+    known = [value for value in values if not math.isnan(value)]
+    if not known:
+        return MISSING
+    low, high = show(min(known)), show(max(known))
+    if low == high:
+        return low
+    amount, _, unit = low.partition(" ")
+    return f"{amount}–{high}" if unit == high.partition(" ")[2] else f"{low} – {high}"

@@ -1,0 +1,97 @@
+"""What each column and parameter is called in a report, and how its values read."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from psilab_analysis import units
+
+_LABELS = {
+    "large_size": "Large set",
+    "small_size": "Small set",
+    "item_bits": "Item width (bits)",
+    "rtt": "Round trip",
+    "run_id": "Run",
+    "setup_seconds": "Set-up time",
+    "setup_cpu_seconds": "Set-up CPU time",
+    "setup_bytes": "Set-up traffic",
+    "setup_fidelity": "Set-up fidelity",
+    "online_seconds": "Time a query",
+    "online_cpu_seconds": "CPU time a query",
+    "online_bytes": "Traffic a query",
+    "peak_rss_bytes": "Peak memory",
+    "error_bound_log2": "Error bound (log₂)",
+    "cpu_seconds": "CPU time",
+    "seconds": "Time",
+    "bytes": "Traffic",
+    "functions": "Hash functions",
+    "max_evictions": "Eviction limit",
+    "rate": "Failure rate",
+    "ci_low": "Lower confidence limit",
+    "ci_high": "Upper confidence limit",
+    "coeff_bits": "Modulus primes (bits)",
+}
+_GROUPS = ("hashing.", "fhe.", "options.", "sets.", "network.")
+_RATES = ("bandwidth", "network.up", "network.down")
+_WHEN_EMPTY = {"preset": "no preset", "bandwidth": "unshaped"}
+_FLAGS = {"true": "on", "false": "off"}
+_NAMES = ("experiment", "protocol", "preset", "network", "machine", "fidelity", "method", "status")
+
+
+def label(column: str) -> str:
+    name = column.partition(".")[2] if column.startswith(_GROUPS) else column
+    words = name.replace("_", " ").replace(".", " ")
+    return _LABELS.get(name, words[:1].upper() + words[1:])
+
+
+def lower_label(column: str) -> str:
+    """The label within a sentence."""
+    text = label(column)
+    return text if text[:2].isupper() else text[:1].lower() + text[1:]
+
+
+def scale_of(column: str) -> units.Scale | None:
+    if column.endswith("seconds") or column in ("rtt", "network.jitter"):
+        return units.SECONDS
+    if column.endswith("bytes"):
+        return units.BYTES
+    return units.RATES if column in _RATES else None
+
+
+def is_cost(column: str) -> bool:
+    return column.endswith(("seconds", "bytes"))
+
+
+def is_time(column: str) -> bool:
+    return column.endswith("seconds")
+
+
+def is_empty(value: Any) -> bool:
+    return value is None or value == "" or (isinstance(value, float) and math.isnan(value))
+
+
+def show(column: str, value: Any) -> str:
+    """A value of a column, with its unit."""
+    if is_empty(value):
+        return _WHEN_EMPTY.get(column, "auto" if "." in column else units.MISSING)
+    if isinstance(value, list):
+        return ", ".join(show(column, each) for each in value)
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if not isinstance(value, int | float):
+        return str(value) if column in _NAMES else _FLAGS.get(str(value).lower(), str(value))
+    if scale := scale_of(column):
+        return units.scaled(value, scale, trim=not is_cost(column))
+    return units.count(value) if isinstance(value, float) or value < 2**53 else f"{value:,}"
+
+
+def phrase(values: Mapping[str, Any]) -> str:
+    """Values that say what they are: `fast-setup, small set 64, packed on`."""
+    return ", ".join(
+        show(column, value) if column in _NAMES else f"{lower_label(column)} {show(column, value)}"
+        for column, value in values.items()
+    )
+
+
+def named(columns: Iterable[str]) -> str:
+    return units.listed([lower_label(column) for column in columns])

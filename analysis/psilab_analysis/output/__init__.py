@@ -1,0 +1,1 @@
+"""Writes a document out: the PDF, and each table and figure as files."""

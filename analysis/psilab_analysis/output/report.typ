@@ -1,0 +1,183 @@
+// The report's layout. All its words come from document.json, as strings.
+#let report = json("document.json")
+
+#let ink = rgb("#1f2933")
+#let grey = rgb("#66717d")
+#let hairline = rgb("#d5dae0")
+#let accent = rgb("#0b5c8f")
+#let tones = (plain: ink, muted: grey, good: rgb("#17714b"), warning: rgb("#9a5b00"), bad: rgb("#b3261e"))
+#let margin = (x: 18mm, top: 18mm, bottom: 20mm)
+#let text-width = 210mm - 2 * margin.x
+
+#let shortened(words, most) = {
+  let letters = words.clusters()
+  if letters.len() > most { letters.slice(0, most).join() + "…" } else { words }
+}
+
+#set document(title: report.title, date: none)
+#set page(paper: "a4", margin: margin, footer: context {
+  set text(8pt, grey)
+  shortened(report.title.replace("\n", " "), 90)
+  h(1fr)
+  counter(page).display("1 / 1", both: true)
+})
+#set text(10pt, ink, font: ("Libertinus Serif", "DejaVu Sans"), number-type: "lining", hyphenate: false)
+#set par(leading: 0.55em, spacing: 0.8em)
+#set heading(numbering: (..levels) => if levels.pos().len() == 1 { numbering("1", ..levels) + h(0.4em) })
+#show heading.where(level: 1): set text(14pt, accent)
+#show heading.where(level: 1): set block(above: 2em, below: 0.8em)
+#show heading.where(level: 2): it => block(above: 1.3em, below: 0.7em, sticky: true, text(10.5pt, weight: "bold", it.body))
+// A line may break between boxes, so a very long word wraps and still copies as it was.
+#show regex("\S{32,}"): word => word.text.clusters().map(box).join()
+
+#let mono(words, size: 0.82em) = text(size, font: "DejaVu Sans Mono", words)
+
+#let paragraph(it) = {
+  let body = if it.lead == "" { it.text } else { strong(text(tones.at(it.tone), it.lead)) + " " + it.text }
+  if it.tone == "plain" { par(body) } else if it.tone == "muted" { par(text(8.5pt, grey, body)) } else {
+    let colour = tones.at(it.tone)
+    block(width: 100%, inset: (x: 9pt, y: 7pt), fill: colour.lighten(92%), stroke: (left: 2.5pt + colour), body)
+  }
+}
+
+#let facts(it) = {
+  set text(9pt)
+  let depth = calc.ceil(it.entries.len() / it.columns)
+  let column(entries) = grid(
+    columns: (if it.columns == 1 { 22% } else { 48% }, 1fr),
+    inset: (y: 3pt, right: 4pt),
+    stroke: (bottom: 0.4pt + hairline),
+    ..entries.map(((label, value)) => (text(grey, label), value)).flatten(),
+  )
+  if depth > 0 {
+    block(breakable: depth > 12, grid(
+      columns: (1fr,) * it.columns, column-gutter: 14pt, ..it.entries.chunks(depth).map(column),
+    ))
+  }
+}
+
+#let highlights(it) = block(above: 1.2em, below: 1.4em, grid(
+  columns: (1fr,) * it.entries.len(),
+  align: center,
+  stroke: (x, _) => if x > 0 { (left: 0.5pt + hairline) },
+  ..it.entries.map(((value, label)) => stack(spacing: 5pt, text(17pt, accent, value), text(8.5pt, grey, label))),
+))
+
+#let caption(it) = {
+  set text(9pt)
+  if it.label != "" { strong(it.label + ".") + " " }
+  it.caption
+  if it.file != "" { h(0.6em, weak: true) + text(grey, mono(it.file, size: 6.5pt)) }
+}
+
+#let table-body(it, columns) = {
+  let side(cell) = if cell.column < it.keys { left } else { right }
+  let words(cell) = {
+    text(tones.at(cell.tone), cell.text)
+    if cell.detail != "" { linebreak() + text(0.8em, grey, cell.detail) }
+  }
+  let heading-cell(cell, last) = table.cell(
+    colspan: cell.span,
+    align: bottom + if cell.span > 1 { center } else { side(cell) },
+    if last or cell.text == "" { strong(words(cell)) } else {
+      strong(words(cell))
+      place(bottom, dy: 0.36em, line(length: 100%, stroke: 0.4pt + grey))
+    },
+  )
+  let body-cell(cell) = table.cell(colspan: cell.span, align: if cell.span > 1 { left } else { side(cell) }, {
+    if cell.bar > 0 {
+      place(right, dx: 0.2em, dy: -0.2em, rect(width: cell.bar * 100%, height: 1.08em, fill: accent.lighten(80%)))
+    }
+    words(cell)
+  })
+  set par(leading: 0.38em)
+  set text(number-width: "tabular")
+  table(
+    columns: columns,
+    inset: (x: 0.45em, y: 0.38em),
+    stroke: none,
+    table.header(
+      table.hline(stroke: 0.8pt + ink),
+      ..it.header.enumerate(start: 1).map(((n, row)) => row.map(cell => heading-cell(cell, n == it.header.len()))).flatten(),
+      table.hline(stroke: 0.5pt + ink),
+    ),
+    ..it.rows.enumerate().map(((n, row)) => {
+      if n > 0 and n in it.rules { (table.hline(stroke: 0.4pt + hairline),) }
+      row.map(body-cell)
+    }).flatten(),
+    table.hline(stroke: 0.8pt + ink),
+  )
+}
+
+// Fills the text's width: spare room goes to the columns that wrap, or else to all, and a wide table shrinks.
+#let fitted-table(it) = context {
+  let size = 8.5pt
+  let natural = it.wraps.map(_ => 0pt)
+  let weighted(rows, weight) = rows.flatten().map(cell => cell + (weight: weight))
+  for cell in (weighted(it.header, "bold") + weighted(it.rows, "regular")).sorted(key: cell => cell.span) {
+    let needed = size + calc.max(
+      measure(text(size, weight: cell.weight, number-width: "tabular", cell.text)).width,
+      measure(text(size * 0.8, number-width: "tabular", cell.detail)).width,
+    )
+    let covered = range(cell.column, cell.column + cell.span)
+    if cell.span > 1 { needed = calc.min(needed, cell.span * 45pt) }
+    let lacking = calc.max(0pt, needed - covered.map(column => natural.at(column)).sum())
+    for column in covered { natural.at(column) += lacking / cell.span }
+  }
+  let least = natural.zip(it.wraps).map(((width, wraps)) => if wraps { calc.min(width, 75pt) } else { width })
+  let spare = text-width - least.sum()
+  let wanted = natural.sum() - least.sum()
+  let widths = if spare <= 0pt { least } else if wanted > spare {
+    least.zip(natural).map(((low, high)) => low + calc.min(high - low, 300pt) * (spare / wanted))
+  } else { natural.map(width => width + (spare - wanted) / natural.len()) }
+  set text(size * calc.min(1, text-width / least.sum()))
+  table-body(it, widths.map(width => width / 1pt * 1fr))
+}
+
+#let captioned-table(it) = block(above: 1.3em, below: 1.3em, breakable: it.rows.len() > 26, {
+  if it.caption != "" { block(sticky: true, below: 0.6em, caption(it)) }
+  fitted-table(it)
+  set text(8pt, grey)
+  set par(spacing: 0.65em, leading: 0.45em)
+  for note in it.notes { par(note) }
+})
+
+#let captioned-figure(it) = block(above: 1.3em, below: 1.3em, breakable: false, {
+  block(below: 0.5em, image(it.image, width: 100%, alt: it.caption))
+  caption(it)
+})
+
+#let layouts = (
+  Heading: it => heading(level: 2, it.text),
+  Paragraph: paragraph,
+  Code: it => block(width: 100%, inset: 8pt, fill: rgb("#f3f5f7"), radius: 2pt, mono(it.text)),
+  Facts: facts,
+  Highlights: highlights,
+  Table: captioned-table,
+  Figure: captioned-figure,
+)
+#let lay-out(blocks) = for it in blocks { layouts.at(it.kind)(it) }
+
+#let opening = {
+  block(below: 0.9em, text(if report.title.len() > 90 { 15pt } else { 21pt }, accent, weight: "bold", report.title))
+  block(below: 1.3em, text(grey, report.subtitle))
+  lay-out(report.summary)
+}
+#opening
+#context {
+  let height(body) = measure(body, width: text-width).height
+  let room = page.height - margin.top - margin.bottom - height(opening)
+  for it in report.main_figures.map(captioned-figure) {
+    let needed = height(it) + 14pt
+    if needed <= room {
+      it
+      room -= needed
+    }
+  }
+}
+#pagebreak(weak: true)
+
+#for section in report.sections {
+  heading(level: 1, section.title)
+  lay-out(section.blocks)
+}

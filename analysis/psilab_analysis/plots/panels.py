@@ -1,0 +1,95 @@
+"""One panel of a figure: lines over a number, or bars over names. Both show the median and the range."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from psilab_analysis import grouping, labels, style
+from psilab_analysis.plots.axes import add_legend, wrapped
+
+MOST_SERIES = 12
+_SHARED = "#4b5563"
+
+
+@dataclass(frozen=True)
+class Series:
+    """The names of a figure's lines or bars. Rows carry the number of theirs in the column `series`."""
+
+    names: list[str]
+
+    @property
+    def colours(self) -> list[Any]:
+        return style.colours(len(self.names))
+
+    def marker(self, number: int) -> str:
+        return style.MARKERS[number % len(style.MARKERS)]
+
+    def explain(self, figure: Figure, *, lines: bool) -> None:
+        if any(self.names):
+            handles = [
+                Line2D([], [], color=colour, marker=self.marker(number)) if lines else Patch(color=colour)
+                for number, colour in enumerate(self.colours)
+            ]
+            add_legend(figure, handles, self.names)
+
+
+def numbered(
+    rows: pd.DataFrame, keys: Sequence[str], column: str, most: int
+) -> tuple[pd.DataFrame, list[str]]:
+    """The rows of the first `most` combinations of the keys, numbered in a new column, and their names."""
+    groups = grouping.groups(rows, keys)[:most]
+    kept = pd.concat([group.assign(**{column: number}) for number, (_, group) in enumerate(groups)])
+    return kept.sort_index(), [labels.phrase(values) for values, _ in groups]
+
+
+def draw_lines(axes: Axes, rows: pd.DataFrame, x: str, y: str, series: Series | None) -> None:
+    """Without `series`, one neutral line stands for all."""
+    for values, group in grouping.groups(rows, ["series"] if series else []):
+        number = values.get("series", 0)
+        summary = group.groupby(x)[y].agg(["median", "min", "max"])
+        colour = series.colours[number] if series else _SHARED
+        marker = series.marker(number) if series else "o"
+        sns.lineplot(x=summary.index.to_numpy(), y=summary["median"].to_numpy(), estimator=None, ax=axes,
+                     color=colour, marker=marker, markersize=4.5, markeredgewidth=0.4)  # fmt: skip
+        axes.vlines(summary.index, summary["min"], summary["max"], color=colour, linewidth=0.9)
+
+
+def draw_bars(
+    axes: Axes, rows: pd.DataFrame, y: str, names: Sequence[str], series: Series, *, flat: bool
+) -> None:
+    """Bars in groups, one group for each number in the column `place`. `flat` bars lie on their side."""
+    summary = rows.groupby(["place", "series"])[y].agg(["median", "min", "max"]).reset_index()
+    siblings = summary.groupby("place")["series"]
+    width = 0.78 / siblings.size().max()
+    places = summary["place"] + width * (siblings.cumcount() - (siblings.transform("size") - 1) / 2)
+    colours = [series.colours[number] for number in summary["series"]]
+    bars, whiskers = (axes.barh, axes.hlines) if flat else (axes.bar, axes.vlines)
+    bars(places, summary["median"], width * 0.92, color=colours, linewidth=0)
+    whiskers(places, summary["min"], summary["max"], color=style.INK, linewidth=0.7)
+    if flat or len(summary) <= 14:
+        for place, median, top in zip(places, summary["median"], summary["max"], strict=True):
+            axes.annotate(
+                labels.show(y, median),
+                (top, place) if flat else (place, top),
+                (3, 0) if flat else (0, 2),
+                textcoords="offset points",
+                ha="left" if flat else "center",
+                va="center" if flat else "bottom",
+                fontsize=6.5,
+            )
+    if flat:
+        axes.set_yticks(np.arange(len(names)), [wrapped(name, 36) for name in names])
+        axes.set_ylim(len(names) - 0.5, -0.5)
+    elif len(names) <= 8:
+        axes.set_xticks(np.arange(len(names)), [wrapped(name, 100 // len(names), 3) for name in names])
+    else:
+        axes.set_xticks(np.arange(len(names)), [wrapped(name, 32, 1) for name in names], rotation=90)
+    axes.grid(visible=False, axis="y" if flat else "x")

@@ -1,0 +1,70 @@
+"""An experiment's runs as points: the repeats of one setting, timed in one way on one machine."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from psilab_analysis import grouping, units
+from psilab_analysis.results import Experiment, Results
+
+INSECURE = " (insecure)"
+STATUSES = ("ok", "wrong", "failed", "skipped")
+
+
+@dataclass(frozen=True)
+class Points:
+    experiment: Experiment
+    rows: pd.DataFrame
+    keys: list[str]  # the columns that tell the points apart
+
+    @cached_property
+    def ok(self) -> pd.DataFrame:
+        return only_ok(self.rows)
+
+    @cached_property
+    def each(self) -> list[grouping.Group]:
+        return grouping.groups(self.rows, self.keys)
+
+
+def points_of(results: Results, experiment: Experiment) -> Points:
+    rows = marked(results.rows_of(experiment), results)
+    keys = grouping.varying(rows, experiment.swept)
+    if insecure_names(rows) and "protocol" not in keys:
+        keys.insert(0, "protocol")
+    for column in ("protocol", "preset", "large_size", "small_size", "network", "run_id"):
+        if not grouping.determine(rows[rows["run_id"] != ""], keys, [column]):
+            keys.append(column)
+    if only_ok(rows)["machine"].nunique() > 1:
+        keys.append("machine")
+    for column in ("fidelity", "setup_fidelity"):
+        if not grouping.determine(only_ok(rows), keys, [column]):
+            keys.append(column)
+    return Points(experiment, rows, list(dict.fromkeys(keys)))
+
+
+def marked(rows: pd.DataFrame, results: Results) -> pd.DataFrame:
+    """The rows, with a warning in the name of each insecure protocol, so that it goes wherever the name does."""
+    names = rows["protocol"]
+    return rows.assign(protocol=names.where(~names.isin(results.insecure()), names + INSECURE))
+
+
+def insecure_names(rows: pd.DataFrame) -> list[str]:
+    return [name.removesuffix(INSECURE) for name in rows["protocol"].unique() if name.endswith(INSECURE)]
+
+
+def insecure_warning(rows: pd.DataFrame) -> str:
+    names = insecure_names(rows)
+    return f"Insecure, for comparison only: {units.listed(names)}." if names else ""
+
+
+def only_ok(rows: pd.DataFrame) -> pd.DataFrame:
+    """A wrong or failed run's costs mean nothing, and never enter a table or a plot."""
+    return rows[rows["status"] == "ok"]
+
+
+def tally(rows: pd.DataFrame) -> str:
+    """Such as `5 ok, 1 failed`."""
+    counts = rows["status"].value_counts()
+    order = dict.fromkeys([*STATUSES, *counts.index])
+    return ", ".join(f"{counts[status]:,} {status}" for status in order if status in counts) or "none"

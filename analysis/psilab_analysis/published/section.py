@@ -1,0 +1,111 @@
+"""The section that rebuilds one published table, and its line on page one."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from psilab_analysis import labels, timing, units
+from psilab_analysis.document import Block, Cell, Paragraph, Row, Section, Table
+from psilab_analysis.points import insecure_warning, marked
+from psilab_analysis.published import cm25
+from psilab_analysis.published.figures import published
+from psilab_analysis.published.layout import lay_out
+from psilab_analysis.published.matching import Match, match_all, runs_for
+from psilab_analysis.published.recipes import PaperTable, Run
+from psilab_analysis.results import Results
+
+TABLES: dict[str, PaperTable] = {**cm25.TABLES}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    section: Section
+    matches: Sequence[Match]
+
+
+def compare(results: Results, name: str) -> Comparison:
+    paper = TABLES[name]
+    cells = [dict(row) for _, row in published(name).iterrows()]
+    runs = runs_for(results, name)
+    matches = match_all(cells, runs, paper.recipe)
+    reading = "" if paper.side_by_side else " Under each of our values are the published one and the ratio."
+    caption = f"{paper.caption}{reading} Grey figures are the paper's. A ratio is ours over the paper's."
+    notes = [*paper.notes, *_how_measured(results, paper, matches)]
+    blocks: list[Block] = [*_departures(results, matches), lay_out(name, caption, paper, matches, notes)]
+    for variant, recipe in paper.variants.items():
+        tried = match_all(cells, runs, recipe)
+        rows = {paper.place(match.printed).row for match in tried if match.runs}
+        if kept := [match for match in tried if paper.place(match.printed).row in rows]:
+            caption = f"Our own variant, {variant}, against the same published figures. It is not the paper's protocol."
+            blocks.append(
+                lay_out(f"{name}-{variant}", caption, paper, kept, _how_measured(results, paper, kept))
+            )
+    return Comparison(Section(paper.title, blocks), matches)
+
+
+def summary_table(comparisons: Sequence[Comparison], first_section: int) -> Table:
+    rows: list[Row] = []
+    for number, comparison in enumerate(comparisons, first_section):
+        matches = comparison.matches
+        filled = f"{sum(bool(match.runs) for match in matches)} of {len(matches)}"
+        ratios = [_ratios([match for match in matches if match.is_time == timed]) for timed in (False, True)]
+        rows.append([str(number), comparison.section.title, filled, *ratios])
+    note = "Ratios are the median and the range over the cells. Bytes compare directly; times come from other hardware."
+    header = ["§", "Published table", "Cells filled", "Traffic, ours / paper's", "Time, ours / paper's"]
+    return Table("", "", [header], rows, keys=2, notes=[note])
+
+
+def _ratios(matches: Sequence[Match]) -> Cell:
+    ratios = [match.ratio for match in matches if not match.reason]
+    if not ratios:
+        return Cell(units.MISSING)
+    spread = units.span(ratios, lambda ratio: units.digits(ratio, 2))
+    return Cell(f"{units.digits(statistics.median(ratios), 2)}× ({spread})")
+
+
+def _how_measured(results: Results, paper: PaperTable, matches: Sequence[Match]) -> list[str]:
+    rows = pd.DataFrame([run.row for match in matches for run in match.runs])
+    if rows.empty:
+        return []
+    repeats = units.span([len(match.runs) for match in matches if match.runs], units.number)
+    notes = [f"Runs behind each of our values: {repeats}, of which it is the median."]
+    timed = [
+        run.row for match in matches if match.is_time and "modelled" not in match.method for run in match.runs
+    ]
+    if timed:
+        threads = units.listed(
+            list(dict.fromkeys(labels.show("threads", row.get("threads")) for row in timed))
+        )
+        notes.append(
+            f"{timing.statement(pd.DataFrame(timed))} Threads a party: {threads}. "
+            f"The paper's times come from other hardware: {paper.hardware}."
+        )
+    return [" ".join([*notes, insecure_warning(marked(rows, results))]).strip()]
+
+
+def _departures(results: Results, matches: Sequence[Match]) -> list[Paragraph]:
+    """Where the runs overrule their preset, the reader must know."""
+    found = dict.fromkeys(
+        text for match in matches for run in match.runs[:1] for text in _overruled(results, run)
+    )
+    lead = "These runs differ from the paper's:"
+    return [Paragraph(f"{'; '.join(found)}.", "warning", lead=lead)] if found else []
+
+
+def _overruled(results: Results, run: Run) -> list[str]:
+    texts = []
+    for protocol in results.manifest.protocols:
+        for preset in protocol.presets:
+            if (protocol.name, preset.get("name")) != (run.row["protocol"], run.row["preset"]):
+                continue
+            bits, theirs = run.row["item_bits"], preset.get("item_bits")
+            if theirs and bits != theirs:
+                texts.append(f"items have {units.number(bits)} bits, not {theirs}")
+            for key, value in preset.get("values", {}).items():
+                # The table's own keys, such as its number of bins, are matched and so cannot differ.
+                ours, asked = labels.show(key, run.parameters.get(key, value)), labels.show(key, value)
+                if ours != asked and key != "hashing.bins":
+                    texts.append(f"{key} is {ours}, not {asked}")
+    return texts

@@ -1,0 +1,102 @@
+"""Puts the report together, and writes it."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from psilab_analysis.catalogue import PROTOCOL_TABLES
+from psilab_analysis.document import Block, Document, Figure, Paragraph, Section, Table
+from psilab_analysis.errors import ReportError
+from psilab_analysis.hashing import COMPARABLE as HASHING_TABLES
+from psilab_analysis.output.figures import figure_files
+from psilab_analysis.output.files import publish, safe_stems
+from psilab_analysis.output.pdf import typeset
+from psilab_analysis.output.tables import table_files
+from psilab_analysis.points import points_of
+from psilab_analysis.published.section import compare, summary_table
+from psilab_analysis.results import Results, load_results
+from psilab_analysis.sections import overview
+from psilab_analysis.sections.custom import custom_blocks
+from psilab_analysis.sections.experiment import protocol_blocks
+from psilab_analysis.sections.provenance import provenance_section
+from psilab_analysis.style import figure_style
+
+_MOST_MAIN_FIGURES = 4
+
+
+def write_report(folder: Path) -> Path:
+    try:
+        results = load_results(folder)
+        with figure_style(), warnings.catch_warnings():
+            # The fonts are fixed so that a report is the same everywhere. A letter that they lack shows as a box.
+            warnings.filterwarnings(
+                "ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not support"
+            )
+            files = _render(*compose(results))
+        publish(folder, files)
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        raise ReportError(f"Cannot write the report in {folder}: {error.strerror}{where}.") from error
+    return folder / "report.pdf"
+
+
+def compose(results: Results) -> tuple[Document, list[Block]]:
+    """The document, and its blocks in the order in which they may claim their names as file names."""
+    manifest = results.manifest
+    points = {each.name: points_of(results, each) for each in manifest.experiments if each.kind == "protocol"}
+    if len(points) < len(manifest.experiments):
+        from psilab_analysis.hashing import report as hashing
+    experiments = []
+    for each in manifest.experiments:
+        blocks = (
+            protocol_blocks(results, points[each.name])
+            if each.name in points
+            else hashing.experiment_blocks(results, each)
+        )
+        experiments.append(Section(each.title, [*(Paragraph(note, "muted") for note in each.notes), *blocks]))
+    own = custom_blocks(results)
+    named = sorted({name for each in manifest.experiments for name in each.compare_with})
+    comparisons = [compare(results, name) for name in named if name in PROTOCOL_TABLES]
+    published = [comparison.section for comparison in comparisons]
+    published += [hashing.published_section(results, name) for name in named if name in HASHING_TABLES]
+
+    summary = [*overview.verdict_blocks(results), overview.experiments_table(results, list(points.values()))]
+    if comparisons:
+        summary.append(summary_table(comparisons, first_section=len(experiments) + bool(own) + 1))
+    if len(points) < len(manifest.experiments):
+        summary += hashing.findings(results)
+    summary += [Paragraph(note, "warning") for note in manifest.notes]
+    summary += [block for block in own if isinstance(block, Paragraph)]
+    summary += [
+        Paragraph(f"This psilab does not know the published table {name}. Upgrade it to compare.", "warning")
+        for name in named
+        if name not in (*PROTOCOL_TABLES, *HASHING_TABLES)
+    ]
+    main = [*_figures(own), *(figure for section in experiments for figure in _figures(section.blocks)[:1])]
+    asked = [Section("Figures and tables that the study asks for", own)] if own else []
+    document = Document(
+        manifest.title or "Private set intersection study",
+        overview.subtitle(results),
+        summary,
+        main[:_MOST_MAIN_FIGURES],
+        [*experiments, *asked, *published, provenance_section(results)],
+    )
+    claims = [*asked, *published, *document.sections]
+    return document, list({id(block): block for section in claims for block in section.blocks}.values())
+
+
+def _figures(blocks: Sequence[Block]) -> list[Figure]:
+    return [block for block in blocks if isinstance(block, Figure)]
+
+
+def _render(document: Document, blocks: Sequence[Block]) -> dict[str, bytes]:
+    """Every file of the report, by its path. The PDF comes last, so that a new one means that all are there."""
+    tables = [block for block in blocks if isinstance(block, Table) and block.name]
+    files: dict[str, bytes] = {}
+    stems: dict[int, str] = {}
+    for folder, group in (("tables", tables), ("figures", _figures(blocks))):
+        for block, stem in zip(group, safe_stems([block.name for block in group]), strict=True):
+            stems[id(block)] = f"{folder}/{stem}"
+            contents = table_files(block) if isinstance(block, Table) else figure_files(block)
+            files |= {f"{folder}/{stem}.{extension}": content for extension, content in contents.items()}
+    return {**files, "report.pdf": typeset(document, stems, files)}

@@ -1,0 +1,138 @@
+"""Page one: what ran, and whether every answer was right."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from psilab_analysis import labels, timing, units
+from psilab_analysis.document import Block, Cell, Highlights, Paragraph, Row, Table
+from psilab_analysis.points import Points, insecure_warning, marked, only_ok, tally
+from psilab_analysis.results import Results
+from psilab_analysis.sections.problems import problems, reason_of, status_cell, tone_of, wrong_items
+
+_MOST_PROBLEMS = 5
+
+
+def subtitle(results: Results) -> str:
+    manifest = results.manifest
+    parts = [f"psilab {manifest.versions.get('psilab', '')}".strip() + " report"]
+    parts.append(units.plural(len(manifest.experiments), "experiment"))
+    if len(names := timing.machines(results.runs)) > 1:
+        parts.append(f"{len(names)} machines")
+    elif names in ([], [manifest.machine.get("name")]):
+        parts.append(str(manifest.machine.get("cpu") or ""))
+    else:
+        parts += names
+    return "  ·  ".join(filter(None, parts))
+
+
+def verdict_blocks(results: Results) -> list[Block]:
+    runs = marked(results.runs, results)
+    if not any(experiment.kind == "protocol" for experiment in results.manifest.experiments):
+        return [Paragraph("This study has hashing experiments only, so there are no answers to verify.")]
+    blocks: list[Block] = [_verdict(runs)]
+    if found := problems(runs, ["experiment"]):
+        titles = {experiment.name: experiment.title for experiment in results.manifest.experiments}
+        rows: list[Row] = [
+            [
+                status_cell(group),
+                titles.get(values["experiment"], values["experiment"]),
+                reason_of(group, 220),
+            ]
+            for values, group in found[:_MOST_PROBLEMS]
+        ]
+        left_out = len(found) - len(rows)
+        notes = (
+            [f"The experiments' sections give {units.plural(left_out, 'more reason')}."] if left_out else []
+        )
+        blocks.append(Table("", "", [["Runs", "Experiment", "Reason"]], rows, keys=3, notes=notes))
+    if warning := insecure_warning(runs):
+        blocks.append(Paragraph(warning, "bad"))
+    if len(names := timing.machines(only_ok(runs))) > 1:
+        text = f"They come from {units.listed(names)}, and compare only within one. No median mixes machines."
+        blocks.append(Paragraph(text, "warning", lead=f"Times are from {len(names)} machines."))
+    if len(only_ok(runs)):
+        blocks.append(_highlights(runs))
+    return blocks
+
+
+def _verdict(runs: pd.DataFrame) -> Paragraph:
+    ok = only_ok(runs)
+    wrong = runs[runs["status"] == "wrong"]
+    if len(wrong):
+        text = (
+            f"They hold {wrong_items(wrong)}. Runs: {tally(runs)}. Costs count only the runs that were right."
+        )
+        return Paragraph(text, "bad", lead=f"{units.plural(len(wrong), 'run')} gave a wrong answer.")
+    if ok.empty:
+        return Paragraph(f"Runs: {tally(runs)}.", "bad", lead="No run gave an answer.")
+    positives = int(ok["false_positives"].sum())
+    checked = "Each output was checked against plain set arithmetic on the same items."
+    if positives:
+        checked += f" They hold {units.plural(positives, 'false positive')}, which the error bounds allow."
+    if len(ok) < len(runs):
+        others = "within their error bounds" if positives else "right"
+        text = f"Runs: {tally(runs)}. The answers that were given were {others}. {checked}"
+        lead = f"{len(runs) - len(ok):,} of {units.plural(len(runs), 'run')} gave no answer."
+        return Paragraph(text, tone_of(runs), lead=lead)
+    if positives:
+        return Paragraph(checked, "warning", lead="Every answer was within its error bound.")
+    return Paragraph(checked, "good", lead="Every answer was right.")
+
+
+def _highlights(runs: pd.DataFrame) -> Highlights:
+    answered = runs[runs["status"].isin(["ok", "wrong"])]
+    return Highlights(
+        [
+            (f"{len(only_ok(runs)):,} of {len(runs):,}", "runs ok"),
+            (units.number(answered["queries"].sum()), "queries checked"),
+            (units.count(answered["large_size"].max()), "items in the largest set"),
+            (units.number(answered["false_positives"].sum()), "false positives"),
+            (units.number(answered["false_negatives"].sum()), "false negatives"),
+        ]
+    )
+
+
+def experiments_table(results: Results, points: Sequence[Points]) -> Table:
+    """One line an experiment, numbered as its section is."""
+    by_name = {each.experiment.name: each for each in points}
+    rows: list[Row] = []
+    for number, experiment in enumerate(results.manifest.experiments, 1):
+        if experiment.name in by_name:
+            rows.append([str(number), *_protocol_row(by_name[experiment.name])])
+            continue
+        table = results.rows_of(experiment)
+        what = f"{units.plural(len(table), 'result')} of hashing, by {labels.named(experiment.swept) or 'method'}"
+        outcome = Cell(what, span=6) if len(table) else Cell("no results", tone="bad", span=6)
+        rows.append([str(number), Cell(experiment.title, experiment.kind), outcome])
+    if not points:
+        return Table("", "", [["§", "Experiment", Cell("", span=6)]], rows, keys=2)
+    header = [
+        "§",
+        "Experiment",
+        "Network",
+        "Runs",
+        "Large set",
+        "Small set",
+        "Time a query",
+        "Traffic a query",
+    ]
+    return Table("", "", [header], rows, keys=4, rules=range(len(rows)))
+
+
+def _protocol_row(points: Points) -> Row:
+    rows, ok = points.rows, points.ok
+    costs = ["online_seconds", "online_bytes"]
+    medians = ok.groupby(points.keys or ["experiment"], dropna=False)[costs].median()
+    return [
+        Cell(points.experiment.title, units.listed(list(rows["protocol"].unique()))),
+        Cell(
+            units.listed(list(rows["network"].unique()), 4),
+            f"{timing.fidelity(ok)}, {timing.time_scale(ok)}" if len(ok) else "",
+        ),
+        Cell(tally(rows), tone=tone_of(rows)),
+        units.span(rows["large_size"], units.count),
+        units.span(rows["small_size"], units.count),
+        units.span(medians["online_seconds"], units.seconds),
+        units.span(medians["online_bytes"], units.size),
+    ]

@@ -1,0 +1,105 @@
+"""Where an experiment's time and bytes go, step by step."""
+
+import pandas as pd
+
+from psilab_analysis import grouping, labels, timing, units
+from psilab_analysis.document import Block, Cell, Heading, Row, Table
+from psilab_analysis.plots.sweep import is_variant
+from psilab_analysis.points import Points
+from psilab_analysis.results import Results
+
+_METRICS = ["compute_seconds", "wait_seconds", "cpu_seconds", "bytes_sent"]
+_PHASES = {"setup": "Set-up", "online": "One query"}
+_STEP = ["phase", "party", "step"]
+_MOST_SHOWN = 3
+
+
+def steps_blocks(results: Results, points: Points) -> list[Block]:
+    steps = _medians(results.measurements, points)
+    if steps.empty:
+        return []
+    shown = _examples(points, set(steps["point"]))
+    header: list[Row] = [["Phase", "Party", "Step", *["Time", "Sent"] * len(shown)]]
+    names = [labels.phrase({key: values[key] for key in points.keys}) for values, _ in shown.values()]
+    caption = "Computing time and bytes sent, by step"
+    if len(shown) > 1:
+        firsts = pd.concat([group.head(1) for _, group in shown.values()])
+        differing = grouping.varying(firsts, points.keys)
+        titles = [labels.phrase({key: values[key] for key in differing}) for values, _ in shown.values()]
+        header.insert(0, ["", "", "", *(Cell(title, span=2) for title in titles)])
+        names = [labels.phrase({key: firsts[key].iloc[0] for key in points.keys if key not in differing})]
+    caption += f", for {names[0]}." if names[0] else "."
+    rows: list[Row] = []
+    rules = []
+    for phase, title in _PHASES.items():
+        rules.append(len(rows))
+        part = steps[(steps["phase"] == phase) & steps["point"].isin(list(shown))]
+        lines = _phase_rows(part, phase, {number: group for number, (_, group) in shown.items()})
+        rows += [["" if index else title, *line] for index, line in enumerate(lines)]
+    note = (
+        "Bars show each step's share of its phase. A party waits for its peer and for the link. Parties may "
+        "compute at the same time, so a phase can take less than the sum of its steps. "
+        + timing.statement(pd.concat([group for _, group in shown.values()]))
+        + (" The CSV file has every setting." if len(shown) < len(points.each) else "")
+    )
+    name = f"{points.experiment.name}-steps"
+    table = Table(name, caption, header, rows, steps.drop(columns="point"), 3, [note], rules)
+    return [Heading("Where time and bytes go"), table]
+
+
+def _medians(measurements: pd.DataFrame, points: Points) -> pd.DataFrame:
+    """One row a point and step: the median over the repeats, with online steps as the mean of one query."""
+    point = pd.Series(
+        {index: number for number, (_, group) in enumerate(points.each) for index in group.index}
+    )
+    runs = points.ok[["run_id", "repeat", "queries"]].assign(point=point)
+    values = measurements.merge(runs, on=["run_id", "repeat"])
+    if values.empty:
+        return values
+    values["value"] /= values["queries"].where(values["phase"] == "online").fillna(1).clip(lower=1)
+    for metric in _METRICS:
+        values[metric] = values["value"].where(values["metric"] == metric, 0)
+    totals = values.groupby(["point", *_STEP, "run_id", "repeat"], sort=False)[_METRICS].sum()
+    medians = totals.groupby(["point", *_STEP], sort=False).median().reset_index()
+    described = list(dict.fromkeys([*points.keys, "machine", "fidelity", "setup_fidelity", "time_scale"]))
+    settings = points.ok[described].assign(point=point).drop_duplicates("point")
+    return settings.merge(medians, on="point")
+
+
+def _examples(points: Points, measured: set[int]) -> dict[int, grouping.Group]:
+    """The last setting, which tends to be the largest, of each of the first few variants."""
+    variants = [key for key in points.keys if is_variant(points.rows, key)]
+    last = {
+        labels.phrase({key: values[key] for key in variants}): number
+        for number, (values, _) in enumerate(points.each)
+        if number in measured
+    }
+    chosen = {number: points.each[number] for number in list(last.values())[:_MOST_SHOWN]}
+    return {number: (values, group[group["status"] == "ok"]) for number, (values, group) in chosen.items()}
+
+
+def _phase_rows(steps: pd.DataFrame, phase: str, runs: dict[int, pd.DataFrame]) -> list[Row]:
+    totals = steps.groupby("point")[["compute_seconds", "bytes_sent"]].sum()
+
+    def cell(part: pd.DataFrame, point: int, metric: str) -> Cell:
+        value = part.loc[part["point"] == point, metric].sum()
+        if not value:
+            return Cell("")
+        if metric == "wait_seconds":
+            return Cell(units.seconds(value), tone="muted")
+        text = units.size(value) if metric == "bytes_sent" else units.seconds(value)
+        return Cell(text, bar=float(value / totals[metric][point]))
+
+    rows: list[Row] = []
+    for party, own in steps.groupby("party", sort=False):
+        busy = own[(own["compute_seconds"] > 0) | (own["bytes_sent"] > 0)]
+        lines: list[Row] = [
+            [str(step), *(cell(part, point, metric) for point in runs for metric in totals.columns)]
+            for step, part in busy.groupby("step", sort=False)
+        ]
+        waits = [each for point in runs for each in (cell(own, point, "wait_seconds"), Cell(""))]
+        lines.append([Cell("waiting", tone="muted"), *waits])
+        rows += [["" if index else str(party), *line] for index, line in enumerate(lines)]
+    costs = (f"{phase}_seconds", f"{phase}_bytes")
+    whole = [labels.show(cost, group[cost].median()) for group in runs.values() for cost in costs]
+    return [*rows, [Cell("From start to end", span=2), *whole]]
