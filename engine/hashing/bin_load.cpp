@@ -1,8 +1,8 @@
 #include "hashing/bin_load.hpp"
 
 #include <cmath>
-#include <stdexcept>
 
+#include "core/error.hpp"
 #include "hashing/bisect.hpp"
 #include "hashing/log_math.hpp"
 
@@ -18,7 +18,7 @@ double log_exactly(std::uint64_t balls, std::uint64_t bins, std::uint64_t load) 
 }  // namespace
 
 double log_bin_exceeds(std::uint64_t balls, std::uint64_t bins, std::uint64_t load) {
-  if (bins == 0) throw std::invalid_argument("balls cannot be thrown into 0 bins");
+  if (bins == 0) throw Error("Balls cannot be thrown into 0 bins.");
   if (load >= balls) return kNever;
   if (bins == 1) return 0;
   // Sum the side that leads away from the mean, where each term is smaller than the one before.

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <stdexcept>
-#include <string>
 #include <vector>
 
+#include "core/error.hpp"
 #include "hashing/bisect.hpp"
+#include "hashing/lingering.hpp"
 #include "hashing/log_math.hpp"
 #include "hashing/obstructions.hpp"
 
@@ -63,25 +63,6 @@ double log_long_walk_in_any_table(const CuckooShape& shape, double items) {
   return std::log(shape.tables) + log_add(sum, log_beyond);
 }
 
-// Modelled: a walk may also linger in what would be an obstruction, had not a few of its locations led out to
-// other full bins. Each such exit makes the structure likelier, and the stay in it shorter.
-double log_lingering(const CuckooShape& shape, double items, unsigned size) {
-  const unsigned names = shape.functions * (size + 1);
-  const double outside = items / shape.tables / (shape.distinct ? size - shape.functions + 1 : size);
-  double sum = 0;
-  double structures = 0;
-  double previous = kNever;
-  for (unsigned exits = 1; exits <= names - 2 * (size + 1); ++exits) {
-    structures += std::log(outside * (names - exits + 1) / exits);
-    const double stays = static_cast<double>(shape.max_evictions) * std::log1p(-1.0 * exits / names);
-    const double term = structures + stays;
-    if (term < sum - 8 && (exits == 1 || term < previous)) break;
-    sum = log_add(sum, term);
-    previous = term;
-  }
-  return sum;
-}
-
 class FailureBound {
  public:
   explicit FailureBound(const CuckooShape& shape)
@@ -99,18 +80,16 @@ class FailureBound {
                      ? log_add(obstructions_.log_larger(bins, items), log_long_path(shape, items))
                      : log_long_walk_in_any_table(shape, count);
     const std::vector<double> expected = obstructions_.log_expected(bins, items);
-    for (unsigned size = obstructions_.smallest(); size < expected.size(); ++size) {
-      const bool lingers = size < obstructions_.smallest() + 4;  // larger structures are part of the bulk
-      sum = log_add(sum, expected[size] + (lingers ? log_lingering(shape, count, size) : 0));
-    }
+    for (const double term : expected) sum = log_add(sum, term);
+    sum = log_add(sum, log_lingering(shape, items, expected));
     return chance_log2(sum);
   }
 
  private:
   static const CuckooShape& checked(const CuckooShape& shape) {
     if (shape.functions < 2 || shape.functions > kMaxFunctions || shape.tables == 0) {
-      throw std::invalid_argument("a cuckoo table needs 2 to 8 hash functions and at least 1 table, not " +
-                                  std::to_string(shape.functions) + " and " + std::to_string(shape.tables));
+      throw Error("A cuckoo table needs 2 to 8 hash functions and at least 1 table, not ", shape.functions,
+                  " and ", shape.tables, ".");
     }
     return shape;
   }

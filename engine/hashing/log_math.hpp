@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 #include <numbers>
+
+#include "core/numbers.hpp"
 
 // Counts and chances as natural logarithms, since most of them are out of a double's range.
 namespace psilab::hashing {
-
-inline constexpr double kNever = -std::numeric_limits<double>::infinity();
 
 // In extended precision, because callers subtract factorials of billions. std::lgamma is not thread-safe.
 inline long double log_factorial(std::uint64_t count) {
