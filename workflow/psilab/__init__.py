@@ -1,0 +1,1 @@
+"""psilab: from a YAML study to a verified PDF report."""

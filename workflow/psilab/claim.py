@@ -1,0 +1,55 @@
+"""Takes a results folder for one command, and never at the cost of a user's own files."""
+
+import os
+from pathlib import Path
+
+from psilab import locks
+from psilab.errors import Refusal
+from psilab.files import PARTIAL, read_json
+from psilab.folder import Folder
+from psilab.study.reader import RESOLVED_HEADER
+
+_OUR_NAMES = (
+    *("manifest.json", "runs.csv", "measurements.csv", "hashing.csv", "report.pdf"),
+    *("runs", "sets", "tables", "figures"),
+)
+
+
+def claim(folder: Folder, study: Path | None = None) -> None:
+    if theirs := _files_in_the_way(folder, study):
+        raise Refusal(
+            f"{folder.root} holds {', '.join(theirs)}, which psilab did not write and will not overwrite. "
+            "Choose another folder with --out."
+        )
+    try:
+        folder.work.mkdir(parents=True, exist_ok=True)
+        locks.hold_folder(folder)
+    except OSError as error:
+        raise Refusal(
+            f"Cannot write to {folder.root}: {error.strerror}. Choose another folder with --out."
+        ) from None
+    for place in (".", "sets", ".psilab/**", "runs/**"):
+        for leftover in folder.root.glob(f"{place}/.*{PARTIAL}"):
+            leftover.unlink(missing_ok=True)
+
+
+def is_the_study(folder: Folder, study: Path) -> bool:
+    return folder.study.exists() and study.exists() and folder.study.samefile(study)
+
+
+def _files_in_the_way(folder: Folder, study: Path | None) -> list[str]:
+    theirs = [] if _is_ours(folder) else [name for name in _OUR_NAMES if os.path.lexists(folder.root / name)]
+    if study and os.path.lexists(folder.study) and not is_the_study(folder, study):
+        start = folder.study.read_bytes() if folder.study.is_file() else b""
+        if not start.startswith(RESOLVED_HEADER.encode()[:34]):
+            theirs.append(folder.study.name)
+    return theirs
+
+
+def _is_ours(folder: Folder) -> bool:
+    if folder.work.is_dir():
+        return True
+    try:  # A copy of a results folder may lack its hidden files.
+        return "psilab" in read_json(folder.manifest)["versions"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return False

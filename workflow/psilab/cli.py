@@ -1,0 +1,169 @@
+"""The `psilab` command. Each command imports only what it needs, so that `check` is quick."""
+
+import argparse
+import os
+import signal
+import sys
+from pathlib import Path
+
+from psilab.errors import Refusal, plural, quote, suggest
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    split = words.index("--") if "--" in words and words[0] == "run" else len(words)
+    parser = _parser()
+    arguments = parser.parse_args(words[:split])
+    arguments.passed_on = words[split + 1 :]
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if arguments.version:
+        from psilab.versions import installed
+
+        print(f"psilab {installed('psilab')}")
+        return 0
+    if not arguments.command:
+        parser.print_help()
+        return 2
+    try:
+        status = int(arguments.command(arguments))
+        sys.stdout.flush()
+    except Refusal as refusal:
+        print(refusal, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        kept = " Finished runs are kept, and the same command goes on from them."
+        print(f"\nInterrupted.{kept if arguments.command is _run else ''}", file=sys.stderr)
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        print(f"{error.filename or 'psilab'}: {error.strerror or error}", file=sys.stderr)
+        return 1
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="psilab",
+        description="A lab for private set intersection: from a YAML study to a verified PDF report.",
+        epilog="To begin: psilab init, then psilab run study.yaml",
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    parser.set_defaults(command=None)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(function: object, name: str, text: str, study: bool = False) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
+        added.set_defaults(command=function)
+        if study:
+            added.add_argument("study", type=Path, metavar="STUDY", help="a study's YAML file")
+        return added
+
+    run = command(_run, "run", "run what is missing, and write the report", study=True)
+    run.epilog = "Arguments after -- go to Snakemake."
+    run.add_argument(
+        "--out", type=Path, metavar="DIR", help="the results folder (results/<the study's stem>)"
+    )
+    run.add_argument("--cores", type=_cores, metavar="N", help="cores for the jobs that are not timed (all)")
+    run.add_argument("--profile", metavar="P", help="a Snakemake profile")
+    command(_check, "check", "report every problem in a study, and run nothing", study=True)
+    plan = command(_plan, "plan", "list the runs with their resolved parameters", study=True)
+    plan.add_argument("--json", action="store_true", help="print a JSON list, with one entry a run")
+    report = command(_report, "report", "rebuild the tables, figures and PDF of a results folder")
+    report.add_argument("folder", type=Path, metavar="DIR", help="a folder that `psilab run` wrote")
+    init = command(_init, "init", "write a commented study.yaml, or a copy of a shipped study")
+    init.add_argument("name", nargs="?", metavar="NAME", help="a shipped study, such as quick")
+    protocols = command(_protocols, "protocols", "list the protocols, their presets and their parameters")
+    protocols.add_argument(
+        "name", nargs="?", metavar="NAME", help="a protocol, or a kind of hashing experiment"
+    )
+    return parser
+
+
+def _cores(text: str) -> str:
+    if text != "all" and not (text.isdecimal() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"{quote(text)} is not a number of cores. Give 1 or more, or all")
+    return text
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    from psilab import launch, machine
+    from psilab.plan.build import build_plan
+    from psilab.plan.check import check_study
+    from psilab.session import default_out
+
+    options = ["--profile", arguments.profile] if arguments.profile else []
+    if arguments.cores or not arguments.profile:
+        options += ["--cores", arguments.cores or str(machine.cores())]
+    plan = build_plan(check_study(arguments.study))
+    return launch.run(plan, arguments.out or default_out(arguments.study), options, arguments.passed_on)
+
+
+def _check(arguments: argparse.Namespace) -> int:
+    from psilab.plan.check import check_study
+
+    checked = check_study(arguments.study)
+    for note in checked.notes():
+        print(f"Note: {note}")
+    sizes = [plural(len(checked.kinds), "experiment")]
+    if checked.run_points:
+        sizes.append(plural(sum(point.repeats for point in checked.run_points), "run"))
+    if checked.trial_points:
+        sizes.append(plural(sum(map(len, checked.trial_points.values())), "hashing point"))
+    print(f"{arguments.study} is fine: {', '.join(sizes)}.")
+    return 0
+
+
+def _plan(arguments: argparse.Namespace) -> int:
+    from psilab import listings
+    from psilab.plan.build import build_plan
+    from psilab.plan.check import check_study
+
+    plan = build_plan(check_study(arguments.study))
+    (listings.print_plan_as_json if arguments.json else listings.print_plan)(plan)
+    return 0
+
+
+def _report(arguments: argparse.Namespace) -> int:
+    from psilab import locks
+    from psilab.folder import Folder
+    from psilab_analysis import ReportError, build_report
+
+    folder = Folder(arguments.folder)
+    if folder.work.is_dir():
+        locks.hold_folder(folder)
+    try:
+        with locks.machine_lock(False, lambda: print("Waiting for a timed run on this machine", flush=True)):
+            print(build_report(folder.root).absolute())
+    except ReportError as error:
+        raise Refusal(str(error)) from None
+    return 0
+
+
+def _init(arguments: argparse.Namespace) -> int:
+    from psilab.study import shipped
+
+    source, target = shipped.TEMPLATE, Path("study.yaml")
+    if arguments.name:
+        name, studies = arguments.name.removesuffix(".yaml"), shipped.studies()
+        if name not in studies:
+            raise Refusal(f"There is no shipped study {quote(name)}. {suggest(name, studies)}")
+        source, target = studies[name], Path(f"{name}.yaml")
+    try:
+        with target.open("xb") as file:
+            file.write(source.read_bytes())
+    except FileExistsError:
+        raise Refusal(
+            f"{target} exists already, and was left as it is. Rename it, or use another folder."
+        ) from None
+    print(f"Wrote {target}. Run it with: psilab run {target}")
+    return 0
+
+
+def _protocols(arguments: argparse.Namespace) -> int:
+    from psilab import listings
+
+    listings.print_protocols(arguments.name)
+    return 0

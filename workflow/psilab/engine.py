@@ -1,0 +1,51 @@
+"""The engine's `describe` and `resolve`, which are all that Python knows about protocols."""
+
+import json
+import os
+import shutil
+import subprocess
+import sysconfig
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from psilab.errors import Refusal
+
+
+def program() -> Path:
+    name = os.environ.get("PSILAB_ENGINE") or str(Path(sysconfig.get_path("scripts"), "psilab-engine"))
+    if found := shutil.which(name):
+        return Path(found).absolute()
+    raise Refusal(f"There is no engine at {name}. Run `./run setup`, or set PSILAB_ENGINE to its path.")
+
+
+def describe() -> dict[str, Any]:
+    return _describe(program())
+
+
+@cache
+def _describe(engine: Path) -> dict[str, Any]:
+    return _ask(engine, "describe", "")[0]
+
+
+def protocols() -> dict[str, dict[str, Any]]:
+    return {protocol["name"]: protocol for protocol in describe()["protocols"]}
+
+
+def resolve(requests: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """One answer a request. Requests that are the same are asked once."""
+    lines = [json.dumps(request, sort_keys=True) + "\n" for request in requests]
+    distinct = list(dict.fromkeys(lines))
+    answers = _ask(program(), "resolve", "".join(distinct)) if distinct else []
+    answer_to = dict(zip(distinct, answers, strict=True))
+    return [answer_to[line] for line in lines]
+
+
+def _ask(engine: Path, command: str, lines: str) -> list[dict[str, Any]]:
+    done = subprocess.run([engine, command], input=lines, capture_output=True, encoding="utf-8", check=False)
+    try:
+        done.check_returncode()
+        answers = done.stdout.splitlines() if lines else [done.stdout]
+        return [json.loads(answer) for answer in answers]
+    except (subprocess.CalledProcessError, ValueError) as error:
+        raise Refusal(f"`{engine} {command}` failed: {done.stderr.strip() or error}") from None

@@ -1,0 +1,14 @@
+"""Writes the tables, the figures and the PDF."""
+
+from psilab.errors import Refusal
+from psilab.folder import Folder
+from psilab.jobs import events
+from psilab_analysis import ReportError, build_report
+
+
+def main(folder: Folder) -> None:
+    events.say(folder, "Writing the report")
+    try:
+        build_report(folder.root)
+    except ReportError as error:
+        raise Refusal(str(error)) from None

@@ -1,0 +1,17 @@
+"""Runs one batch of hashing trials."""
+
+from psilab import engine, lab
+from psilab.files import read_json, write_json
+from psilab.folder import Folder
+from psilab.jobs import events
+
+
+def main(folder: Folder, job_id: str) -> None:
+    events.doing(folder, "hashing trials")
+    record: dict[str, object]
+    try:
+        record = {"status": "ok", "result": lab.run_job(read_json(folder.job(job_id)), engine.program())}
+    except lab.LabError as fault:
+        record = {"status": "failed", "reason": str(fault), "result": None}
+    write_json(folder.trials(job_id), record)
+    events.done(folder, f"hashing trials: {record['status']}")

@@ -1,0 +1,60 @@
+"""Locks that the kernel releases when their holder ends, however it ends."""
+
+import contextlib
+import fcntl
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from psilab.errors import Refusal
+from psilab.folder import Folder
+
+
+def hold_folder(folder: Folder) -> None:
+    """Keeps other commands out of a results folder for as long as this process lives."""
+    descriptor = os.open(folder.work / "lock", os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(descriptor)
+        raise Refusal(
+            f"{folder.root} is in use by another psilab command that is still running. "
+            "Wait for it to end, or choose another folder with --out."
+        ) from None
+
+
+@contextlib.contextmanager
+def machine_lock(exclusive: bool, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """A timed run holds this alone, and other heavy jobs share it, across all users and studies.
+
+    Everyone passes a gate, and waits for the lock while standing in it. So a timed run that waits keeps
+    out new sharers, which would otherwise starve it.
+    """
+    # Not TMPDIR, which differs between users.
+    base = os.environ.get("PSILAB_LOCK", "/tmp/psilab-machine.lock")
+    with _opened(Path(f"{base}.gate")) as gate, _opened(Path(base)) as lock:
+        for descriptor, mode in (
+            (gate, fcntl.LOCK_EX),
+            (lock, fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH),
+        ):
+            try:
+                fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+            except BlockingIOError:
+                on_wait()
+                fcntl.flock(descriptor, mode)
+        fcntl.flock(gate, fcntl.LOCK_UN)
+        yield
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[int]:
+    # Reading is enough for flock, and the kernel refuses O_CREAT on another user's file in /tmp.
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_CREAT | os.O_EXCL)
+        os.fchmod(descriptor, 0o444)
+    except FileExistsError:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,37 @@
+"""What this machine has."""
+
+import contextlib
+import os
+import platform
+import re
+import resource
+from functools import cache
+from pathlib import Path
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+@cache
+def memory_bytes() -> int:
+    """The least of the machine's memory, its container's limit and this process's limit."""
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        with contextlib.suppress(OSError, ValueError):
+            limits.append(int(Path("/sys/fs/cgroup", name).read_text()))
+    address_space, _ = resource.getrlimit(resource.RLIMIT_AS)
+    if address_space != resource.RLIM_INFINITY:
+        limits.append(address_space)
+    return min(limits)
+
+
+def describe() -> dict[str, object]:
+    cpu = re.search(r"^model name\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return {
+        "name": platform.node(),
+        "cpu": cpu[1] if cpu else platform.machine(),
+        "cores": cores(),
+        "memory_bytes": memory_bytes(),
+        "system": f"{platform.system()} {platform.release()} {platform.machine()}",
+    }

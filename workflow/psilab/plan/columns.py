@@ -1,0 +1,36 @@
+"""How swept keys become columns of the result tables."""
+
+from collections.abc import Callable
+from typing import Any
+
+from psilab.study import model
+from psilab.study.expand import Experiment
+from psilab.study.settings import PARAMETER_GROUPS, Layer, dotted_keys, value_of
+
+Row = dict[str, Any]
+
+RUN_COLUMN_OF = {
+    "sets.large": "large_size",
+    "sets.small": "small_size",
+    "sets.item_bits": "item_bits",
+    "network.bandwidth": "bandwidth",
+    "network.rtt": "rtt",
+}
+
+
+def swept_columns(experiment: Experiment, column_of: Callable[[str], str | None]) -> dict[str, str]:
+    """Each swept key's column: one that the table always has, or else one under the key's own name."""
+    return {key: column_of(key) or key for key in experiment.varied}
+
+
+def cell(point: Layer, key: str, resolved: Row) -> Any:
+    """A swept key's value. What was resolved for it comes before what was written."""
+    if key in resolved or key.startswith(PARAMETER_GROUPS) or key not in dotted_keys(model.Settings):
+        value = resolved.get(key)
+    else:
+        value = value_of(point, key)
+    return " ".join(map(str, value)) if isinstance(value, list) else value
+
+
+def varying(columns: list[str], rows: list[Row]) -> list[str]:
+    return [column for column in dict.fromkeys(columns) if len({row.get(column) for row in rows}) > 1]

@@ -1,0 +1,61 @@
+"""Turns the points of hashing experiments into batches of trials, each named by its content."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from psilab import engine, lab
+from psilab.errors import Problems
+from psilab.files import content_id
+from psilab.plan import columns
+from psilab.study import model, parameters
+from psilab.study.expand import Experiment
+from psilab.study.settings import BAD, PARAMETER_GROUPS, Layer, dotted_keys, line_of, value_of
+
+
+@dataclass
+class Point:
+    settings: Layer
+    values: dict[str, Any]
+
+
+def check_point(settings: Layer, experiment: Experiment, kind: str, problems: Problems) -> Point | None:
+    declared = parameters.declared_by(lab.KINDS[kind].parameters)
+    for key, setting in settings.items():
+        applies = key in ("kind", "seed", *declared) or key.startswith(PARAMETER_GROUPS)
+        if not applies and not setting.inherited and key in dotted_keys(model.Settings):
+            problems.add(setting.line, key, f"does not apply to kind {kind}. Remove it")
+    values = parameters.typed_parameters(settings, f"kind {kind}", declared, problems)
+    if any(value is BAD for value in (*values.values(), value_of(settings, "seed"))):
+        return None
+    resolved, found = lab.resolve(kind, values)
+    for key, message in found:
+        problems.add(line_of(settings, key, experiment.line), key, message)
+    return None if found else Point(settings, dict(resolved))
+
+
+def batches(
+    experiment: Experiment, kind: str, points: list[Point], own_columns: list[str], jobs: dict[str, Any]
+) -> list[dict[str, Any]]:
+    """What `collect` needs for the experiment's rows, for each seed. Adds the batches to `jobs`."""
+    by_seed: dict[int, list[Point]] = {}
+    for point in points:
+        by_seed.setdefault(value_of(point.settings, "seed"), []).append(point)
+    source = engine.describe()["lab_source_hash"]
+    groups = []
+    for seed, group in by_seed.items():
+        values = [point.values for point in group]
+        named = [(content_id("t", [job, source]), job) for job in lab.jobs(kind, values, seed)]
+        jobs.update(named)
+        groups.append(
+            {
+                "experiment": experiment.name,
+                "kind": kind,
+                "seed": seed,
+                "points": values,
+                "cells": [
+                    {key: columns.cell(one.settings, key, one.values) for key in own_columns} for one in group
+                ],
+                "jobs": [job_id for job_id, _ in named],
+            }
+        )
+    return groups

@@ -1,0 +1,17 @@
+rule store_set:
+    input:
+        lambda wildcards: session.set_inputs(wildcards.set_id),
+    output:
+        folder.items("{set_id,f[0-9a-f]+}"),
+    localrule: True
+    run:
+        session.store_set(wildcards.set_id)
+
+
+rule make_set:
+    input:
+        lambda wildcards: session.set_inputs(wildcards.set_id),
+    output:
+        folder.items("{set_id,s[0-9a-f]+}"),
+    shell:
+        "{JOB} make_set {wildcards.set_id}"

@@ -1,0 +1,146 @@
+"""A plan beside its results folder: what is left to do, and the inputs that the rules ask for.
+
+Making a session changes nothing on disk. A finished job's inputs are marked ancient, so Snakemake leaves it
+alone whatever their dates: its name holds all that its result depends on. Every other job needs the plan,
+whose name changes with each failure, so a job that failed is tried again.
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from psilab import claim, summary
+from psilab.errors import Refusal
+from psilab.files import atomic, content_id, write_json, write_text
+from psilab.folder import Folder, outcome
+from psilab.plan.build import Plan, build_plan
+from psilab.plan.check import check_study
+from psilab.sets.reader import FileSet
+from psilab.study import shipped
+
+_FINAL = ("ok", "wrong")
+
+
+class Session:
+    launched: "Session | None" = None  # Set by `psilab run`, for the Snakemake that it forks.
+
+    def __init__(self, plan: Plan, out: Path) -> None:
+        self.plan = plan
+        self.out = Folder(out.absolute())
+        self.folder = Folder(out)  # The same folder, as the rules name it.
+        self.repeats = [(run_id, n) for run_id, run in plan.runs.items() for n in range(1, run.repeats + 1)]
+        records = {f"{run_id}-{n}": self.out.record(run_id, n) for run_id, n in self.repeats}
+        records |= {job_id: self.out.trials(job_id) for job_id in plan.trials}
+        statuses = {job: (outcome(path) or {}).get("status") for job, path in records.items()}
+        self.pending = {job for job, status in statuses.items() if status not in _FINAL}
+        terms = [(run.timeout, run.skip, run.spec["may_fall_back"]) for run in plan.runs.values()]
+        self.content = content_id("c", [plan.for_collect(), plan.study_text, terms])
+        self.collected = outcome(self.out.collected) or {}
+        self.up_to_date = (
+            all(status == "ok" for status in statuses.values())
+            and self.collected.get("content") == self.content
+            and all(path.exists() for path in (self.out.plan(self.collected["plan"]), *self.out.tables))
+        )
+        tried = {
+            job: path.stat().st_mtime_ns
+            for job, path in records.items()
+            if job in self.pending and path.exists()
+        }
+        self.plan_id = (
+            self.collected["plan"]
+            if self.up_to_date
+            else content_id("p", [self.content, tried, self.collected])
+        )
+
+    @classmethod
+    def for_snakemake(cls, configfiles: list[Path], config: dict[str, Any]) -> "Session":
+        """Snakemake's own reading of the study is not used: it would take `no` for false."""
+        if cls.launched:
+            return cls.launched
+        try:
+            if len(configfiles) > 1 or set(config) - {"out"}:
+                raise Refusal("Give one study with --configfile, and only out=DIR with --config.")
+            study = configfiles[0] if configfiles else shipped.studies()["quick"]
+            out = Path(str(config["out"])) if "out" in config else default_out(study)
+            if set("{}") & set(str(out)):
+                raise Refusal(f"Snakemake takes the braces in {out} for wildcards. Use `psilab run --out`.")
+            return cls(build_plan(check_study(study)), out)
+        except Refusal as refusal:
+            print(refusal, file=sys.stderr)
+            sys.exit(2)
+
+    def on_start(self) -> None:
+        if not self.launched:
+            try:
+                claim.claim(self.out, self.plan.study_path)
+            except Refusal as refusal:
+                print(refusal, file=sys.stderr)
+                sys.exit(2)
+            summary.print_notes(self.plan)
+
+    def on_success(self) -> None:
+        if not self.launched and (status := summary.conclude(self.plan, self.out)):
+            sys.exit(status)
+
+    @property
+    def plan_file(self) -> Path:
+        return self.folder.plan(self.plan_id)
+
+    def write_plan(self) -> None:
+        if self.collected.get("content") != self.content:
+            for stale in (self.out.collected, self.out.report, *self.out.tables):
+                stale.unlink(missing_ok=True)
+        if not claim.is_the_study(self.out, self.plan.study_path):
+            write_text(self.out.study, self.plan.study_text)
+        names = {row["run_id"]: summary.name_of(row, self.plan) for row in reversed(self.plan.run_rows)}
+        for run_id, run in self.plan.runs.items():
+            job = {"spec": run.spec, "timeout": run.timeout, "skip": run.skip, "name": names[run_id]}
+            write_json(self.out.job(run_id), job | {"versions": self.plan.manifest["versions"]})
+        for job_id, content in (self.plan.sets | self.plan.trials).items():
+            if not isinstance(content, FileSet):
+                write_json(self.out.job(job_id), content)
+        for earlier in self.out.plan("*").parent.glob("*.json"):
+            earlier.unlink()
+        write_json(self.out.plan(self.plan_id), self.plan.for_collect() | {"content": self.content})
+
+    def store_set(self, set_id: str) -> None:
+        """A file was read when the study was checked, and what was read then is what runs."""
+        source = self.plan.sets[set_id]
+        assert isinstance(source, FileSet)
+        if source.spellings:
+            write_json(self.out.spellings(set_id), source.spellings)
+        with atomic(self.out.items(set_id)) as file:
+            file.write(source.packed)
+
+    def set_inputs(self, set_id: str) -> list[Any]:
+        source = self.plan.sets[set_id]
+        drawn_from = None if isinstance(source, FileSet) else source.get("large_set")
+        sets = [self.folder.items(drawn_from)] if drawn_from else []
+        return _inputs([self.plan_file, *sets], finished=self.out.items(set_id).exists())
+
+    def run_inputs(self, run_id: str, repeat: str) -> list[Any]:
+        run = self.plan.runs[run_id]
+        set_ids = [] if run.skip else [run.spec["sets"]["large"], *run.spec["sets"]["small"]]
+        sets = map(self.folder.items, dict.fromkeys(set_ids))
+        return _inputs([self.plan_file, *sets], finished=f"{run_id}-{repeat}" not in self.pending)
+
+    def verify_inputs(self, run_id: str, repeat: str) -> list[Path]:
+        execution = self.folder.execution(run_id, repeat)
+        return [execution] if f"{run_id}-{repeat}" in self.pending or execution.exists() else []
+
+    def trial_inputs(self, job_id: str) -> list[Any]:
+        return _inputs([self.plan_file], finished=job_id not in self.pending)
+
+    def collect_inputs(self) -> list[Path]:
+        records = [self.folder.record(run_id, repeat) for run_id, repeat in self.repeats]
+        return [self.plan_file, *records, *map(self.folder.trials, self.plan.trials)]
+
+
+def _inputs(paths: list[Path], finished: bool) -> list[Any]:
+    from snakemake.io import ancient
+
+    return [ancient(str(path)) for path in paths if path.exists()] if finished else paths
+
+
+def default_out(study: Path) -> Path:
+    return Path("results", study.stem)

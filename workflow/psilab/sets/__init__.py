@@ -1,0 +1,1 @@
+"""Sets: read from files, made from a seed, stored and compared."""

@@ -1,0 +1,130 @@
+"""A user's file as a set of items."""
+
+import hashlib
+import io
+import itertools
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from psilab import machine
+from psilab.errors import plural
+from psilab.files import content_id
+from psilab.sets import storage, tables
+from psilab.sets.text import MOST_ITEM_BYTES, WHITE_SPACE, BadFile, line_batches, opened, too_long
+from psilab.study.quantities import show_bytes
+
+_TABLES = (".csv", ".tsv")
+_WORKBOOKS = (".xlsx", ".xlsm")
+_OTHER_FORMATS = {
+    b"PK\3\4": "a zip file or a workbook",
+    b"\xd0\xcf\x11\xe0": "an old or encrypted workbook",
+    b"\xfd7zXZ": "an xz file",
+    b"\x28\xb5\x2f\xfd": "a zstd file",
+    b"BZh91AY": "a bzip2 file",
+    b"%PDF-1.": "a PDF",
+}
+# What Python spends on an item while the set is read, sorted and packed: a part that is fixed, and copies.
+_BYTES_AN_ITEM = 200
+_COPIES = 4
+
+
+@dataclass(frozen=True)
+class FileSpec:
+    path: Path
+    column: str | None = None
+    header: bool = True
+    sheet: str | None = None
+    encoding: str | None = None
+    fold_case: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class FileSet:
+    id: str
+    size: int
+    packed: bytes  # The whole .items file.
+    spellings: dict[str, str]  # The user's spelling of each item that folding changed.
+    notes: list[str]
+
+
+def read_set(spec: FileSpec) -> FileSet:
+    """Raises BadFile. The order of the file's items changes nothing."""
+    notes: list[str] = []
+    try:
+        with opened(spec.path) as stream:
+            items, spellings = _gather(_cells(stream, spec, notes), spec.fold_case, notes)
+        packed = storage.pack_texts([item.encode() for item in sorted(items)])
+    except MemoryError:
+        raise _too_big() from None
+    set_id = content_id("f", [hashlib.sha256(packed).hexdigest(), spellings])
+    return FileSet(set_id, len(items), packed, spellings, [f"{spec.path.name} {note}." for note in notes])
+
+
+def _cells(stream: io.BufferedIOBase, spec: FileSpec, notes: list[str]) -> Iterator[tuple[int, str]]:
+    suffix = Path(spec.path.name.lower().removesuffix(".gz")).suffix
+    start = stream.peek(8)  # type: ignore[attr-defined]
+    if suffix in _WORKBOOKS or (start.startswith(b"PK\3\4") and suffix != ".zip"):
+        from psilab.sets.workbooks import sheet_rows
+
+        rows = sheet_rows(stream, spec.sheet, notes)
+        return tables.column_cells(rows, spec.column, spec.header, notes, ragged=True)
+    for magic, what in _OTHER_FORMATS.items():
+        if start.startswith(magic):
+            raise BadFile(f"this is {what}. Save the items as text, .csv or .xlsx, plain or gzipped")
+    if spec.sheet is not None:
+        raise BadFile("only an .xlsx workbook has sheets. Leave `sheet` out", key="sheet")
+    if spec.path.stat().st_size > _budget():
+        raise _too_big()
+    lines = itertools.chain.from_iterable(line_batches(stream, spec.encoding))
+    if spec.column is None and suffix not in _TABLES:
+        return enumerate(lines, 1)
+    rows = tables.delimited_rows(lines, spec.column, spec.header, notes)
+    return tables.column_cells(rows, spec.column, spec.header, notes)
+
+
+def _gather(
+    cells: Iterator[tuple[int, str]], fold_case: bool, notes: list[str]
+) -> tuple[set[str], dict[str, str]]:
+    items: set[str] = set()
+    spellings: dict[str, str] = {}
+    duplicates, broken, room = 0, [], _budget()
+    for line, cell in cells:
+        if not (spelled := cell.strip(WHITE_SPACE)):
+            continue
+        item = spelled = unicodedata.normalize("NFC", spelled)
+        if fold_case:
+            item = unicodedata.normalize("NFC", unicodedata.normalize("NFD", spelled).casefold())
+        if item in items:
+            duplicates += 1
+            continue
+        if len(item) > MOST_ITEM_BYTES // 4 and len(item.encode()) > MOST_ITEM_BYTES:
+            raise too_long(line)
+        if (room := room - _BYTES_AN_ITEM - _COPIES * len(item)) < 0:
+            raise _too_big()
+        if "\n" in item or "\r" in item:
+            broken.append(line)
+        if item != spelled:
+            spellings[item] = spelled
+        items.add(item)
+    if duplicates:
+        notes.append(f"has {plural(duplicates, 'duplicate')}, counted once")
+    if broken:
+        notes.append(
+            f"has {plural(len(broken), 'item')} with line breaks inside, the first on line {broken[0]}"
+        )
+    if not items:
+        notes.append("has no items")
+    return items, spellings
+
+
+def _budget() -> int:
+    return machine.memory_bytes() * 3 // 4
+
+
+def _too_big() -> BadFile:
+    return BadFile(
+        f"this set needs more memory than the limit of {show_bytes(_budget())}, three quarters of this "
+        f"machine's. That holds up to {_budget() // (_BYTES_AN_ITEM + 16 * _COPIES):,} short items. Use fewer"
+    )

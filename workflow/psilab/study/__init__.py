@@ -1,0 +1,1 @@
+"""Reading a study file, checking it, and expanding it into points."""

@@ -1,0 +1,165 @@
+"""The keys of a study. The checks, `configs/schema.json` and the reference page all come from here."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+
+from psilab.study import quantities
+
+
+def _written(title: str, parse: Callable[[object], object], **schema: object) -> Any:
+    """Marks a type with its parser, and with what an editor should accept for it."""
+    return BeforeValidator(parse), WithJsonSchema({"title": title, **schema})
+
+
+def _one_or_more(value: object) -> list[str]:
+    if value == []:
+        raise ValueError("the list is empty. Give a value, or leave the key out")
+    return [quantities.text(entry) for entry in (value if isinstance(value, list) else [value])]
+
+
+def is_auto(value: object) -> bool:
+    return value is None or (isinstance(value, str) and value.strip().lower() == "auto")
+
+
+def _or_none(parse: Callable[[object], object]) -> Callable[[object], object]:
+    return lambda value: None if is_auto(value) or value == "none" else parse(value)
+
+
+_SCALAR = ["string", "number", "boolean"]
+COUNT_PATTERN = r"^([0-9][0-9_,]*|[0-9]+ *(\^|\*\*) *[0-9]+|[0-9.]+[eE]\+?[0-9]+)$"
+_COUNT = {"type": ["integer", "string"], "minimum": 0, "pattern": COUNT_PATTERN}
+
+Text = Annotated[str, *_written("text", quantities.text, type=_SCALAR)]
+Texts = Annotated[list[str], *_written("text, or a list", _one_or_more, type=[*_SCALAR, "array"])]
+Count = Annotated[int, *_written("count", quantities.count, **_COUNT)]
+Positive = Annotated[int, Field(ge=1), *_written("count", quantities.count, **_COUNT | {"minimum": 1})]
+Flag = Annotated[bool, *_written("true or false", quantities.flag, type="boolean")]
+Share = Annotated[
+    float, *_written("share", quantities.share, type=["number", "string"], minimum=0, maximum=1, pattern="%$")
+]
+Rate = Annotated[float, *_written("rate", quantities.rate, type="string", pattern="^[0-9.].*[bB]")]
+Duration = Annotated[
+    float,
+    *_written(
+        "duration", quantities.duration, type=["string", "integer"], maximum=0, pattern="^[0-9.].*[a-z]$"
+    ),
+]
+Preset = Annotated[str | None, *_written("text", _or_none(quantities.text), type=["string", "null"])]
+ItemBits = Annotated[
+    Annotated[int, Field(ge=1, le=128)] | None,
+    *_written("1 to 128", _or_none(quantities.count), type=["integer", "string"], minimum=1, maximum=128),
+]
+Parameters = dict[str, Any]
+
+
+def _key(help_text: str, default: object = None, **options: Any) -> Any:
+    return Field(default, description=help_text, **options)
+
+
+class Section(BaseModel):
+    """A map in the study. Its values are checked one by one, so that each problem has its line."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class SetFile(Section):
+    file: Texts = _key(
+        "A path, absolute or relative to the study. For `small`, a list or a glob: one a query"
+    )
+    column: Text = _key("The column of a table: its name, or its number from 1 with `header: false`")
+    header: Flag = _key("Whether the table has a row of column names", True)
+    sheet: Text = _key("The sheet of a workbook, by name or by number from 1. The first, if left out")
+    encoding: Text = _key("Such as `cp1252`. UTF-8 and UTF-16 need none")
+    fold_case: Flag = _key("Match items whatever their case", False)
+
+
+class Sets(Section):
+    large: Count | SetFile = _key("The large party's set: a number of synthetic items, or a file")
+    small: Count | SetFile = _key("The small party's set, likewise. It may be the bigger one")
+    overlap: Share = _key("The share of a synthetic small set that is in the large one, rounded half up", 0.5)
+    item_bits: ItemBits = _key("The width of synthetic items, and what a protocol hashes wider items to")
+
+
+class Network(Section):
+    bandwidth: Rate = _key("The rate in each direction. Unshaped, if left out")
+    up: Rate = _key("The rate from the small party to the large one, in place of `bandwidth`")
+    down: Rate = _key("The rate from the large party to the small one, in place of `bandwidth`")
+    rtt: Duration = _key("The round trip between the parties", 0.0)
+    jitter: Duration = _key("How much the delay varies", 0.0)
+    loss: Annotated[Share, Field(lt=1)] = _key("The share of packets that are lost", 0.0)
+    tcp: Literal["warm", "cold"] = _key(
+        "`cold` has slow start; `warm` sends at the full rate at once", "warm"
+    )
+
+
+class Threads(Section):
+    large: Positive = _key("The large party's threads", 1)
+    small: Positive = _key("The small party's threads", 1)
+
+
+class Settings(Section):
+    """What `defaults`, an experiment, a case or a sweep may set."""
+
+    kind: Text = _key("`protocol`, or one of the hashing experiments", "protocol")
+    protocol: Text = _key("The protocol to run. `psilab protocols` lists them")
+    preset: Preset = _key("A paper's parameters. With `none`, everything is `auto`")
+    sets: Sets = _key("The parties' sets")
+    queries: Positive = _key("Small sets asked against one set-up", 1)
+    repeats: Positive = _key("How often each run is timed. The study's `repeats`, if left out", 1)
+    seed: Count = _key("Fixes synthetic sets and hashing trials. The study's `seed`, if left out", 1)
+    objective: Literal["time", "bytes", "small-cpu"] = _key("What `auto` minimises", "time")
+    network: Text | Network = _key("A profile, one of the study's `networks`, or a link", "loopback")
+    fidelity: Literal["auto", "emulated", "replayed", "modelled"] = _key(
+        "How times are obtained. `auto` is the highest that the machine allows", "auto"
+    )
+    threads: Positive | Threads = _key("Threads a party", 1)
+    timeout: Annotated[Duration, Field(gt=0)] = _key("The longest that one run may take", 3600.0)
+    items: Count = _key("Items in each trial of a hashing experiment")
+    trials: Count = _key("Trials at each point of a hashing experiment")
+    hashing: Parameters = _key("Parameters of the protocol's or the experiment's hash tables")
+    fhe: Parameters = _key("Parameters of the protocol's encryption")
+    options: Parameters = _key("The other parameters of the protocol or the experiment")
+
+
+class Experiment(Settings):
+    label: Text = _key("The experiment's name in the report")
+    compare_with: Texts = _key("The published tables that these runs fill")
+    sweep: dict[str, list[Any]] = _key("Dotted keys, each with a list of values. Every combination runs")
+    cases: list[Settings] = _key("Values that go together, crossed with the sweep")
+    exclude: list[Settings] = _key("Combinations to leave out")
+
+
+class View(Section):
+    sources: Texts = _key("The experiments to draw on. All that have the columns, if left out", alias="from")
+    where: dict[str, Any] = _key("Keeps the rows in which each column has this value, or one of this list")
+    title: Text = _key("The caption")
+
+
+class Figure(View):
+    x: Text = _key("The column along the horizontal axis")
+    y: Text = _key("The column along the vertical axis")
+    hue: Text = _key("The column that gives each line its colour")
+    log: Texts = _key("The axes that are logarithmic: `x`, `y` or both")
+
+
+class Table(View):
+    rows: Texts = _key("The columns whose values name the rows")
+    columns: Texts = _key("The columns whose values name the columns")
+    values: Texts = _key("The columns that fill the cells")
+
+
+class Report(Section):
+    figures: dict[str, Figure] = _key("Figures beside the automatic ones, by name")
+    tables: dict[str, Table] = _key("Tables beside the automatic ones, by name")
+
+
+class Study(Section):
+    title: Text = _key("The report's title. The file's name, if left out")
+    seed: Count = _key("Fixes synthetic sets and hashing trials, never keys", 1)
+    repeats: Positive = _key("How often each run is timed", 1)
+    networks: dict[str, Network] = _key("Links beside the built-in profiles, by name")
+    defaults: Settings = _key("Values for every experiment that the key applies to")
+    experiments: dict[str, Experiment] = _key("The experiments, by name")
+    report: Report = _key("Figures and tables of your own. Editing these reruns nothing")

@@ -1,0 +1,105 @@
+"""Types the parameters of a protocol or a hashing experiment, by the list that it declares."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from psilab import engine, lab
+from psilab.errors import Problems, quote, suggest
+from psilab.study import model, quantities
+from psilab.study.settings import BAD, PARAMETER_GROUPS, Layer
+
+Declared = dict[str, dict[str, Any]]
+
+_PARSERS: dict[str, Callable[[object], Any]] = {
+    "count": quantities.count,
+    "counts": quantities.count,
+    "flag": quantities.flag,
+    "real": quantities.real,
+    "choice": quantities.text,
+    "text": quantities.text,
+}
+
+
+def declared_by(parameters: Any) -> Declared:
+    return {parameter["key"]: parameter for parameter in parameters}
+
+
+def check_defaults(defaults: Layer, problems: Problems) -> None:
+    """A default is passed over where it does not apply, but one that applies nowhere is a slip."""
+    protocols = engine.protocols().values()
+    lists = [protocol["parameters"] for protocol in protocols] + [
+        kind.parameters for kind in lab.KINDS.values()
+    ]
+    known = [parameter["key"] for parameters in lists for parameter in parameters]
+    for key, setting in defaults.items():
+        if key.startswith(PARAMETER_GROUPS) and key not in known:
+            problems.add(setting.line, key, f"no protocol or kind has this parameter. {suggest(key, known)}")
+    presets = [preset["name"] for protocol in protocols for preset in protocol["presets"]]
+    if (preset := defaults.get("preset")) and preset.value not in (None, BAD, *presets):
+        message = f"no protocol has the preset {quote(preset.value)}. {suggest(preset.value, presets)}"
+        problems.add(preset.line, "preset", message)
+
+
+def typed_parameters(point: Layer, owner: str, declared: Declared, problems: Problems) -> dict[str, Any]:
+    """Leaves out what is `auto`. A value with a problem is BAD."""
+    values = {}
+    for key, setting in point.items():
+        is_parameter = key.startswith(PARAMETER_GROUPS)
+        if key not in declared:
+            if is_parameter and not setting.inherited:
+                problems.add(setting.line, key, f"{owner} has no such parameter. {suggest(key, declared)}")
+                values[key] = BAD
+        elif not is_parameter and setting.value is BAD:
+            values[key] = BAD
+        elif not model.is_auto(written := setting.value.plain() if is_parameter else str(setting.value)):
+            try:
+                values[key] = _typed(written, declared[key])
+            except ValueError as error:
+                problems.add(setting.line, key, str(error))
+                values[key] = BAD
+    return values
+
+
+def _typed(written: object, parameter: dict[str, Any]) -> Any:
+    if parameter["type"] != "counts":
+        return _single(written, parameter)
+    if written == []:
+        raise ValueError("the list is empty. Give counts, or leave the key out")
+    return [_single(entry, parameter) for entry in (written if isinstance(written, list) else [written])]
+
+
+def _single(written: object, parameter: dict[str, Any]) -> Any:
+    value = _PARSERS[parameter["type"]](written)
+    if parameter["type"] == "choice" and value not in parameter["choices"]:
+        raise ValueError(f"{quote(value)} is not known. {suggest(value, parameter['choices'])}")
+    if parameter["type"] in ("count", "counts", "real"):
+        least, most = parameter.get("minimum"), parameter.get("maximum")
+        if (least is not None and value < least) or (most is not None and value > most):
+            raise ValueError(f"{quote(written)} is out of range. It takes {accepted(parameter)}")
+    return value
+
+
+def accepted(parameter: dict[str, Any]) -> str:
+    """What a parameter takes, in words."""
+    if parameter["type"] == "choice":
+        return ", ".join(parameter["choices"])
+    if parameter["type"] in ("flag", "text"):
+        return "true or false" if parameter["type"] == "flag" else "text"
+    least, most = parameter.get("minimum") or 0, parameter.get("maximum")
+    span = f"{_show(least)} or more" if most is None else f"{_show(least)} to {_show(most)}"
+    return f"a list, each {span}" if parameter["type"] == "counts" else span
+
+
+def show_values(values: dict[str, Any]) -> str:
+    shown = (
+        value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+        for value in values.values()
+    )
+    return " ".join(f"{key}={value}" for key, value in zip(values, shown, strict=True))
+
+
+def _show(number: float) -> str:
+    if number == int(number) and number > 4096 and int(number).bit_count() == 1:
+        return f"2^{int(number).bit_length() - 1}"
+    return str(int(number) if number == int(number) else number)

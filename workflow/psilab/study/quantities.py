@@ -1,0 +1,140 @@
+"""Counts, rates, durations and the like, from the text that people type. Each raises ValueError."""
+
+import math
+import re
+from decimal import Decimal
+
+from psilab.errors import quote
+
+MOST_COUNT = 2**63 - 1
+NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?"
+_WHOLE = re.compile(r"\d+(?:_\d+)*|[1-9]\d{0,2}(?:,\d{3})+", re.ASCII)
+_POWER = re.compile(r"(\d{1,19})\s*(?:\^|\*\*)\s*(\d{1,3})", re.ASCII)
+_SCIENTIFIC = re.compile(r"\d+(?:\.\d+)?[eE]\+?\d{1,3}", re.ASCII)
+_WITH_UNIT = re.compile(rf"({NUMBER})\s*(\D*)", re.ASCII)
+_RATE_UNIT = re.compile(r"([kKmMgGtT]i?)?((?i:bits?|bytes?)|b|B)(?:/s|/sec|ps)?")
+_SECONDS = {
+    unit: Decimal(seconds)
+    for units, seconds in [
+        ("us µs μs", "1e-6"),
+        ("ms msec", "1e-3"),
+        ("s sec second seconds", "1"),
+        ("min minute minutes", "60"),
+        ("h hour hours", "3600"),
+        ("d day days", "86400"),
+    ]
+    for unit in units.split()
+}
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def text(value: object) -> str:
+    if value is None or (isinstance(value, str) and not value.strip()):
+        raise ValueError("has no value. Give one, or leave the key out")
+    if not isinstance(value, str):
+        shape = "a list. To vary it, put it under `sweep`" if isinstance(value, list) else "a map"
+        raise ValueError(f"takes one value, not {shape}")
+    if "\0" in value or re.search("[\ud800-\udfff]", value):
+        raise ValueError(f"{quote(value)} holds a character that is not text")
+    return value
+
+
+def count(value: object) -> int:
+    written = text(value).strip()
+    if len(written) > 100:
+        number = MOST_COUNT + 1
+    elif _WHOLE.fullmatch(written):
+        number = int(written.replace(",", ""))
+    elif power := _POWER.fullmatch(written):
+        number = int(power[1]) ** int(power[2])
+    elif _SCIENTIFIC.fullmatch(written) and (exact := Decimal(written)) == int(exact):
+        number = int(exact)
+    else:
+        raise ValueError(f"{quote(written)} is not a count. Write a whole number, such as 4096, 2^20 or 1e6")
+    if number > MOST_COUNT:
+        raise ValueError(f"{quote(written)} is over the limit of 2^63 - 1")
+    return number
+
+
+def real(value: object) -> float:
+    written = text(value).strip()
+    if not re.fullmatch(rf"[+-]?{NUMBER}", written, re.ASCII) or not math.isfinite(float(written)):
+        raise ValueError(f"{quote(written)} is not a number. Write one such as 2 or 0.25")
+    return float(written)
+
+
+def share(value: object) -> float:
+    written = text(value).strip()
+    if parts := re.fullmatch(rf"({NUMBER})\s*(%?)", written, re.ASCII):
+        number = Decimal(parts[1]) / (100 if parts[2] else 1)
+        if number <= 1:
+            return float(number)
+    raise ValueError(f"{quote(written)} is not a share. Write 0 to 1, or a percentage such as 50%")
+
+
+def flag(value: object) -> bool:
+    written = text(value).strip()
+    if written.lower() not in _FLAGS:
+        raise ValueError(f"{quote(written)} is neither true nor false")
+    return _FLAGS[written.lower()]
+
+
+def rate(value: object) -> float:
+    """In bit/s."""
+    number, unit = _split(value, "a rate", "Mbit/s")
+    if not (parts := _RATE_UNIT.fullmatch(unit)):
+        raise ValueError(f"{quote(value)} needs a unit, such as {number} Mbit/s, Gbit/s or MB/s")
+    prefix = (parts[1] or "").lower()
+    scale = (1024 if prefix.endswith("i") else 1000) ** (" kmgt".index(prefix[:1] or " "))
+    bits = number * scale * (8 if parts[2] == "B" or parts[2].lower().startswith("byte") else 1)
+    if not 1 <= bits <= 10**15:
+        raise ValueError(f"{quote(value)} is out of range. A rate is from 1 bit/s to 1000 Tbit/s")
+    return float(bits)
+
+
+def duration(value: object) -> float:
+    """In seconds."""
+    number, unit = _split(value, "a duration", "ms")
+    if number == 0 and not unit:
+        return 0.0
+    if unit.lower() not in _SECONDS:
+        raise ValueError(f"{quote(value)} needs a unit, such as {number} ms, s, min or h")
+    seconds = number * _SECONDS[unit.lower()]
+    if seconds > 20 * 86400:
+        raise ValueError(f"{quote(value)} is over the limit of 20 days")
+    return float(seconds)
+
+
+def _split(value: object, what: str, example: str) -> tuple[Decimal, str]:
+    if not (parts := _WITH_UNIT.fullmatch(" ".join(text(value).split()))):
+        raise ValueError(f"{quote(value)} is not {what}. Write a number and its unit, such as 2.5 {example}")
+    return Decimal(parts[1]), parts[2]
+
+
+def guess(value: object) -> object:
+    """What a value means where no key gives its type, so that `2^10` equals `1024`."""
+    if isinstance(value, list):
+        return [guess(entry) for entry in value]
+    for parse in (count, real, flag):
+        try:
+            return parse(value)
+        except ValueError:
+            continue
+    return value
+
+
+def show_rate(bits: float) -> str:
+    power = min(4, int(math.log10(bits)) // 3)
+    return f"{bits / 1000**power:g} {' kMGT'[power].strip()}bit/s"
+
+
+def show_bytes(size: float) -> str:
+    power = min(4, int(math.log10(max(size, 1) * 1.0006)) // 3)
+    scaled = size / 1000**power
+    return f"{scaled:{'.3g' if scaled < 999 else ',.0f'}} {' kMGT'[power].strip()}B"
+
+
+def show_seconds(seconds: float) -> str:
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.3g} ms"
+    return f"{seconds:.3g} s" if seconds < 100 else f"{seconds:,.0f} s"

@@ -1,0 +1,119 @@
+"""A study file, read as far as it can be without the sets and the engine's `resolve`."""
+
+import glob
+from dataclasses import dataclass, replace
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from psilab.errors import Problems
+from psilab.study import document, expand, model, networks, parameters
+from psilab.study.settings import BAD, Layer, entries, flatten, value_of
+
+MOST_RUNS = 100_000
+RESOLVED_HEADER = (
+    "# The study as psilab resolved it. It runs as it stands. Edit a copy: psilab rewrites this file.\n"
+)
+
+
+@dataclass
+class Study:
+    path: Path
+    title: str
+    top: Layer
+    profiles: networks.Profiles
+    experiments: list[expand.Experiment]
+    root: document.Node
+
+    def resolved_text(self) -> str:
+        """Aliases followed, paths absolute, and the study's own defaults filled in."""
+        content = _portable(self.root.plain(), self.path.parent.absolute())
+        filled = {key: value_of(self.top, key, model.Study) for key in ("seed", "repeats")}
+        writer = YAML(typ="safe", pure=True)
+        writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+        text = StringIO()
+        writer.dump({"title": self.title, **filled} | content | {"title": self.title}, text)
+        return RESOLVED_HEADER + text.getvalue()
+
+
+def read_study(path: Path, problems: Problems) -> Study:
+    root = document.load(path, problems)
+    given = dict(entries(root, "the study", problems))
+    defaults = flatten(model.Settings, entries(given.pop("defaults", None), "defaults", problems), problems)
+    top = flatten(model.Study, given, problems)
+    parameters.check_defaults(defaults, problems)
+    shared = {key: top[key] for key in ("seed", "repeats") if key in top}
+    inherited = {key: replace(setting, inherited=True) for key, setting in (shared | defaults).items()}
+    for key, setting in top.items():
+        if key.startswith("defaults."):
+            problems.add(
+                setting.line, key, f"write this under `defaults:`, as {key.removeprefix('defaults.')}"
+            )
+
+    named = entries(given.get("experiments"), "experiments", problems)
+    if not named and isinstance(root.value, dict):
+        line = given.get("experiments", root).line
+        problems.add(line, "experiments", "the study has none. `psilab init` writes an example")
+    experiments = [expand.read_experiment(name, node, inherited, problems) for name, node in named.items()]
+    for experiment in experiments:
+        if not experiment.name.strip():
+            problems.add(experiment.line, "experiments", "an experiment needs a name")
+    profiles = networks.read_networks(given.get("networks"), problems)
+    title = top["title"].value if "title" in top else path.stem
+    _refuse_too_many(experiments, problems)
+    return Study(path, title, top, profiles, experiments, root)
+
+
+def _refuse_too_many(experiments: list[expand.Experiment], problems: Problems) -> None:
+    total = 0
+    for experiment in experiments:
+        total += _runs(experiment)
+        if total > MOST_RUNS:
+            problems.add(
+                experiment.line,
+                experiment.name,
+                f"its sweep, cases and repeats bring the study to {min(total, 10**18):,} runs, "
+                f"over the limit of {MOST_RUNS:,}. List fewer values, or split the study",
+            )
+            problems.refuse_if_any()
+
+
+def _runs(experiment: expand.Experiment) -> int:
+    def repeats(layer: Layer, otherwise: int) -> int:
+        given = layer.get("repeats")
+        return given.value if given and given.value is not BAD else otherwise
+
+    is_protocol = value_of(experiment.base, "kind") == "protocol"
+    base = repeats(experiment.base, 1) if is_protocol else 1
+    for axis in experiment.sweep:
+        if "repeats" in axis[0]:
+            return experiment.combinations // len(axis) * sum(repeats(layer, 1) for layer in axis)
+    return experiment.combinations // len(experiment.cases) * sum(repeats(c, base) for c in experiment.cases)
+
+
+def anchored(name: str, base: Path) -> str:
+    """A set file's path or glob from the study's folder, whose own name is never a glob."""
+    path = Path(name).expanduser() if name.startswith("~/") else Path(name)
+    is_glob = glob.escape(name) != name and not (base / path).exists()
+    return str(Path(glob.escape(str(base))) / path if is_glob else base / path)
+
+
+def _portable(value: Any, base: Path, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _portable(entry, base, name) for name, entry in value.items()}
+    if isinstance(value, list):
+        return [_portable(entry, base, key) for entry in value]
+    if value is None:
+        return None
+    if key.rpartition(".")[2] == "file":
+        return anchored(value, base)
+    # Numbers and flags lose their quotes, where that leaves their text as it is.
+    for parse in (int, float, {"true": True, "false": False}.__getitem__):
+        try:
+            if str(typed := parse(value)).lower() == value and value not in ("nan", "inf", "-inf"):
+                return typed
+        except (ValueError, KeyError):
+            continue
+    return value

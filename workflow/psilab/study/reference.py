@@ -1,0 +1,107 @@
+"""Writes docs/reference.md and configs/schema.json. In the checkout: python -m psilab.study.reference"""
+
+import json
+import typing
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from psilab import engine, lab
+from psilab.study import model, networks
+from psilab.study.parameters import accepted, show_values
+from psilab.study.quantities import show_rate, show_seconds
+from psilab.study.schema import study_schema
+from psilab.study.settings import Key, keys_of
+from psilab_analysis.catalogue import comparable
+
+_INTRODUCTION = """\
+# Reference
+
+Every key of a study. [Studies](studies.md) explains how they work together. This page is generated:
+`python -m psilab.study.reference` writes it and `configs/schema.json`.
+
+## Values
+
+| Type | Written as |
+| --- | --- |
+| count | `1048576`, `2^20`, `2**20`, `1e6`, `1_000_000`, or `1,000,000` outside `{...}` and `[...]` |
+| rate | `100 Mbit/s`, `100Mbps` or `12.5 MB/s`; with `k`, `M`, `G`, `T`, or `Ki` to `Ti` |
+| duration | `200 us`, `80 ms`, `1.5 s`, `10 min`, `2 h` or `1 d` |
+| share | `0.5` or `50%` |
+"""
+_SECTIONS: dict[str, type[model.Section]] = {
+    "The study": model.Study,
+    "An experiment": model.Experiment,
+    "`sets`": model.Sets,
+    "A set file": model.SetFile,
+    "A network": model.Network,
+    "`threads`": model.Threads,
+    "A figure under `report.figures`": model.Figure,
+    "A table under `report.tables`": model.Table,
+}
+
+
+def generated_files() -> dict[str, str]:
+    return {
+        "docs/reference.md": "\n".join(_page()),
+        "configs/schema.json": json.dumps(study_schema(), indent=1, ensure_ascii=False) + "\n",
+    }
+
+
+def _page() -> Iterator[str]:
+    yield _INTRODUCTION
+    for title, section in _SECTIONS.items():
+        rows = ([f"`{name}`", _takes(key), _default(key), key.help] for name, key in keys_of(section).items())
+        yield f"## {title}\n\n{_table(['Key', 'Takes', 'Default', 'Meaning'], rows)}"
+    profiles = (
+        [f"`{name}`", show_rate(link["up"]) if link else "unshaped", show_seconds(link.get("rtt", 0))]
+        for name, link in networks.built_in().items()
+    )
+    yield f"## Network profiles\n\n{_table(['Name', 'Bandwidth', 'Round trip'], profiles)}"
+    for name, protocol in engine.protocols().items():
+        yield f"## Protocol `{name}`\n\n{protocol['title']}. {protocol['learns']}\n"
+        presets = (
+            [
+                f"`{one['name']}`",
+                one["help"],
+                f"`{show_values({'sets.item_bits': one['item_bits']} | one['values'])}`",
+            ]
+            for one in protocol["presets"]
+        )
+        yield _table(["Preset", "Meaning", "Values"], presets)
+        yield _parameters(protocol["parameters"])
+    for name, kind in lab.KINDS.items():
+        yield f"## Kind `{name}`\n\n{kind.help}\n\n{_parameters(kind.parameters)}"
+    tables = ([f"`{name}`", ", ".join(f"`{kind}`" for kind in kinds)] for name, kinds in comparable().items())
+    yield f"## Published tables for `compare_with`\n\n{_table(['Name', 'Filled by kind'], tables)}"
+
+
+def _takes(key: Key) -> str:
+    if key.is_collection:
+        return "a list" if typing.get_origin(key.annotation) is list else "a map"
+    if key.annotation is None:
+        return "a map"
+    schema = key.adapter.json_schema()
+    single = ", ".join(f"`{choice}`" for choice in schema["enum"]) if "enum" in schema else schema["title"]
+    return f"{single}, or a map" if key.section else str(single)
+
+
+def _default(key: Key) -> str:
+    if key.default is None:
+        return ""
+    return show_seconds(key.default) if _takes(key) == "duration" else f"`{str(key.default).lower()}`"
+
+
+def _parameters(parameters: Any) -> str:
+    rows = ([f"`{one['key']}`", accepted(one), one["help"]] for one in parameters)
+    return _table(["Parameter", "Takes", "Meaning"], rows)
+
+
+def _table(header: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |\n" for line in lines)
+
+
+if __name__ == "__main__":
+    for path, text in generated_files().items():
+        Path(path).write_text(text, encoding="utf-8")

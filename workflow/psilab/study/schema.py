@@ -1,0 +1,92 @@
+"""The JSON Schema of a study, for editors."""
+
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema
+
+from psilab import engine, lab
+from psilab.study import model, networks
+from psilab.study.settings import dotted_keys
+
+Schema = dict[str, Any]
+
+
+class _Generator(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def default_schema(self, schema: Any) -> Schema:
+        """None stands for a key that is left out, and is no value to offer."""
+        return {key: value for key, value in super().default_schema(schema).items() if value is not None}
+
+
+def study_schema() -> Schema:
+    schema = model.Study.model_json_schema(schema_generator=_Generator)
+    sections = schema["$defs"]
+    settings = sections["Settings"]["properties"]
+    protocols = engine.protocols()
+    presets = [preset["name"] for protocol in protocols.values() for preset in protocol["presets"]]
+    settings["kind"]["enum"] = ["protocol", *lab.KINDS]
+    settings["protocol"]["enum"] = list(protocols)
+    settings["preset"]["enum"] = [*dict.fromkeys(presets), "none", "auto", None]
+    settings["network"]["examples"] = list(networks.built_in())
+    for key, parameter in _parameters().items():
+        group, _, name = key.partition(".")
+        if name:
+            settings[key] = settings[group].setdefault("properties", {})[name] = parameter
+            settings[group]["additionalProperties"] = False
+    known = dotted_keys(model.Settings)
+    for key in known:
+        parent, _, name = key.rpartition(".")
+        if parent and (section := known[parent].section):
+            settings[key] = {"$ref": f"#/$defs/{section.__name__}/properties/{name}"}
+
+    shared = {key: {"$ref": f"#/$defs/Settings/properties/{key}"} for key in settings}
+    experiment = sections["Experiment"]["properties"]
+    experiment |= shared
+    experiment["sweep"] |= {
+        "properties": {key: _swept(key, one, known) for key, one in shared.items()},
+        "additionalProperties": False,
+        "minProperties": 1,
+    }
+    sections["Figure"]["required"], sections["Table"]["required"] = ["x", "y"], ["rows", "values"]
+    return {
+        "$schema": _Generator.schema_dialect,
+        **schema,
+        "title": "A psilab study",
+        "required": ["experiments"],
+    }
+
+
+def _swept(key: str, value: Schema, known: dict[str, Any]) -> Schema:
+    """A list of values, or for a key with keys under it, a map of such lists."""
+    nests = key in known and (known[key].section or known[key].is_collection)
+    return {"type": ["array", "object"] if nests else "array", "minItems": 1, "items": value}
+
+
+def _parameters() -> dict[str, Schema]:
+    """A key that several protocols or kinds have accepts what any of them does."""
+    owners = {name: protocol["parameters"] for name, protocol in engine.protocols().items()}
+    owners |= {name: kind.parameters for name, kind in lab.KINDS.items()}
+    found: dict[str, Schema] = {}
+    for owner, parameters in owners.items():
+        for parameter in parameters:
+            entry = found.setdefault(parameter["key"], {"description": "", "anyOf": [{"const": "auto"}]})
+            entry["description"] = f"{entry['description']}\n{owner}: {parameter['help']}".strip()
+            if (accepted := _accepted(parameter)) not in entry["anyOf"]:
+                entry["anyOf"].append(accepted)
+    return found
+
+
+def _accepted(parameter: Schema) -> Schema:
+    bounds = {key: parameter[key] for key in ("minimum", "maximum") if parameter.get(key) is not None}
+    count = {"type": ["integer", "string"], "pattern": model.COUNT_PATTERN, **bounds}
+    by_type: dict[str, Schema] = {
+        "count": count,
+        "counts": count | {"type": ["integer", "string", "array"], "items": count, "minItems": 1},
+        "real": {"type": "number", **bounds},
+        "flag": {"type": "boolean"},
+        "choice": {"enum": parameter.get("choices")},
+        "text": {"type": "string"},
+    }
+    return by_type[parameter["type"]]

@@ -1,0 +1,158 @@
+"""Checks a map against the model, and flattens it to typed values under dotted keys."""
+
+import types
+import typing
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from psilab.errors import Problems, quote, suggest
+from psilab.study import model
+from psilab.study.document import Node
+
+# Stands for a value whose problem is reported already, so that no second message follows from it.
+BAD: Any = object()
+PARAMETER_GROUPS = ("hashing.", "fhe.", "options.")
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    value: Any
+    line: int
+    inherited: bool = False  # From `defaults`, so passed over where it does not apply.
+
+
+Layer = dict[str, Setting]
+
+
+@dataclass
+class Key:
+    """One field of the model. It may take a single value, a map of further keys, or either."""
+
+    annotation: Any
+    section: type[model.Section] | None
+    default: Any
+    help: str
+
+    @property
+    def is_collection(self) -> bool:
+        return typing.get_origin(self.annotation) in (dict, list)
+
+    @cached_property
+    def adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.annotation)
+
+
+@cache
+def keys_of(section: type[model.Section]) -> dict[str, Key]:
+    hints = typing.get_type_hints(section, include_extras=True)
+    keys = {}
+    for name, field in section.model_fields.items():
+        hint = hints[name]
+        is_union = typing.get_origin(hint) in (typing.Union, types.UnionType)
+        choices = typing.get_args(hint) if is_union else (hint,)
+        inner = next(
+            (one for one in choices if isinstance(one, type) and issubclass(one, model.Section)), None
+        )
+        single = next((one for one in choices if one is not inner), None)
+        keys[field.alias or name] = Key(single, inner, field.default, field.description or "")
+    return keys
+
+
+@cache
+def dotted_keys(section: type[model.Section]) -> dict[str, Key]:
+    keys = {}
+    for name, key in keys_of(section).items():
+        keys[name] = key
+        if key.section:
+            keys |= {f"{name}.{inner}": value for inner, value in dotted_keys(key.section).items()}
+    return keys
+
+
+def value_of(layer: Layer, key: str, section: type[model.Section] = model.Settings) -> Any:
+    return layer[key].value if key in layer else dotted_keys(section)[key].default
+
+
+def line_of(layer: Layer, key: str, fallback: int) -> int:
+    """The line that sets a key, or else the first that sets a key under it."""
+    if key in layer:
+        return layer[key].line
+    return min((one.line for name, one in layer.items() if name.startswith(f"{key}.")), default=fallback)
+
+
+def entries(node: Node | None, key: str, problems: Problems) -> dict[str, Node]:
+    """A map's entries. A key with nothing under it is an empty map."""
+    if node is None or node.value is None:
+        return {}
+    if not isinstance(node.value, dict):
+        found = "a list" if isinstance(node.value, list) else quote(node.value)
+        problems.add(
+            node.line, key, f"must be a map of `key: value`, with a space after the colon, not {found}"
+        )
+        return {}
+    return node.value
+
+
+def flatten(section: type[model.Section], given: dict[str, Node], problems: Problems) -> Layer:
+    """Parameters of protocols, and collections such as `sweep`, stay nodes: their readers come later."""
+    layer: Layer = {}
+    known = dotted_keys(section)
+
+    def put(name: str, value: object, line: int) -> None:
+        if name in layer:
+            problems.add(line, name, f"given twice, on lines {layer[name].line} and {line}. Remove one")
+        layer[name] = Setting(value, line)
+
+    def visit(name: str, node: Node) -> None:
+        key = known.get(name)
+        if name.startswith(PARAMETER_GROUPS) and "hashing" in known:
+            put(name, node, node.line)
+        elif key is None:
+            nearest = _nearest(name, known)
+            problems.add(node.line, name, f"unknown key. {nearest}")
+            put(name, BAD, node.line)
+        elif f"{name}." in PARAMETER_GROUPS or (key.section and (_is_map(node) or key.annotation is None)):
+            for inner, child in entries(node, name, problems).items():
+                visit(f"{name}.{inner}", child)
+        elif key.is_collection:
+            put(name, node, node.line)
+        else:
+            put(name, _typed(name, key, node, problems), node.line)
+
+    for name, node in given.items():
+        visit(name, node)
+    return layer
+
+
+def _is_map(node: Node) -> bool:
+    return isinstance(node.value, dict)
+
+
+def _nearest(name: str, known: dict[str, Key]) -> str:
+    parent, _, last = name.rpartition(".")
+    if ":" in last:
+        return "Put a space after the colon."
+    if misplaced := [key for key in known if key.rpartition(".")[2] == last]:
+        return f"Did you mean {quote(misplaced[0])}?"
+    siblings = [key.rpartition(".")[2] for key in known if key.rpartition(".")[0] == parent]
+    return suggest(last, siblings) if siblings else suggest(name, known)
+
+
+def _typed(name: str, key: Key, node: Node, problems: Problems) -> Any:
+    try:
+        return key.adapter.validate_python(node.plain())
+    except ValidationError as error:
+        first = error.errors()[0]
+    if first["type"] == "value_error":
+        message = str(first["ctx"]["error"])
+    elif first["type"] == "literal_error":
+        choices = typing.get_args(key.annotation)
+        message = f"{quote(node.plain())} is not known. {suggest(str(node.plain()), choices)}"
+    else:
+        message = f"{quote(node.plain())} {first['msg'].removeprefix('Input ')}"
+    if key.section is model.SetFile and any(letter.isalpha() for letter in str(node.value)):
+        message += ". For a file, write {file: PATH}"
+    problems.add(node.line, name, message)
+    return BAD

@@ -1,0 +1,103 @@
+"""Checks the study's own figures and tables against the columns that its experiments will have."""
+
+import contextlib
+from typing import Any
+
+from psilab.errors import Problems, quote, suggest
+from psilab.study import model, quantities
+from psilab.study.document import Node
+from psilab.study.settings import BAD, Layer, entries, flatten
+
+_REQUIRED = {model.Figure: ("x", "y"), model.Table: ("rows", "values")}
+_NAMING_COLUMNS = ("x", "y", "hue", "rows", "columns", "values")
+_TEXT_COLUMNS = (
+    *("experiment", "run_id", "protocol", "preset", "network", "machine", "fidelity", "setup_fidelity"),
+    *("compute_method", "circuit_privacy", "status", "reason", "kind", "insertion", "method"),
+)
+_UNITS = {
+    **dict.fromkeys(("bandwidth", "network.up", "network.down"), quantities.rate),
+    **dict.fromkeys(("rtt", "network.jitter", "timeout"), quantities.duration),
+    **dict.fromkeys(("sets.overlap", "network.loss"), quantities.share),
+}
+
+# For each experiment: its table, and the column that each name stands for. None where it has problems.
+Columns = dict[str, tuple[str, dict[str, str]] | None]
+
+
+def read_report(report: Layer, columns: Columns, problems: Problems) -> dict[str, dict[str, Any]]:
+    views: dict[str, dict[str, Any]] = {"figures": {}, "tables": {}}
+    for group, section in (("figures", model.Figure), ("tables", model.Table)):
+        given = report.get(f"report.{group}")
+        for name, node in entries(given.value if given else None, f"report.{group}", problems).items():
+            views[group][name] = _view(f"report.{group}.{name}", node, section, columns, problems)
+    return views
+
+
+def _view(
+    path: str, node: Node, section: type[model.Figure | model.Table], columns: Columns, problems: Problems
+) -> dict[str, Any]:
+    layer = flatten(section, entries(node, path, problems), problems)
+    view = {key: setting.value for key, setting in layer.items() if setting.value is not BAD}
+    if len(view) == len(layer):
+        for key in _REQUIRED[section]:
+            if key not in layer:
+                problems.add(node.line, path, f"needs `{key}`, the name of a column")
+    for axis in view.get("log", []):
+        if axis not in ("x", "y"):
+            problems.add(
+                layer["log"].line, f"{path}.log", f"{quote(axis)} is not an axis. Write x, y or [x, y]"
+            )
+    known = _known_columns(path, layer, view, columns, problems)
+    if known is None:
+        return view
+
+    def column(name: str, key: str, line: int) -> str:
+        if name not in known:
+            problems.add(line, f"{path}.{key}", f"there is no column {quote(name)}. {suggest(name, known)}")
+        return known.get(name, name)
+
+    for key in _NAMING_COLUMNS:
+        if isinstance(names := view.get(key), list):
+            view[key] = [column(name, key, layer[key].line) for name in names]
+        elif names:
+            view[key] = column(names, key, layer[key].line)
+    if "where" in view:
+        conditions = entries(view.pop("where"), f"{path}.where", problems)
+        view["where"] = {}
+        for name, wanted in conditions.items():
+            name = column(name, "where", wanted.line)
+            try:
+                view["where"][name] = _condition(name, wanted.plain())
+            except ValueError as error:
+                problems.add(wanted.line, f"{path}.where.{name}", str(error))
+    return view
+
+
+def _known_columns(
+    path: str, layer: Layer, view: dict[str, Any], columns: Columns, problems: Problems
+) -> dict[str, str] | None:
+    sources = view.get("from", list(columns))
+    for name in sources:
+        if name not in columns:
+            message = f"there is no experiment {quote(name)}. {suggest(name, columns)}"
+            problems.add(layer["from"].line, f"{path}.from", message)
+    found = [table for name in sources if (table := columns.get(name))]
+    if len(found) < len(sources):
+        return None
+    if "from" in view and len({table for table, _ in found}) > 1:
+        problems.add(layer["from"].line, f"{path}.from", "mixes protocol and hashing experiments. Make two")
+    return {name: column for _, names in found for name, column in names.items()}
+
+
+def _condition(column: str, wanted: object) -> object:
+    """The value in the units of the CSV files."""
+    if isinstance(wanted, list) and wanted:
+        return [_condition(column, entry) for entry in wanted]
+    if wanted is None or (column == "preset" and wanted == "none"):
+        return ""
+    written = quantities.text(wanted)
+    if column in _TEXT_COLUMNS:
+        return written
+    with contextlib.suppress(ValueError):
+        return _UNITS[column](written) if column in _UNITS else quantities.guess(written)
+    return quantities.real(written)
