@@ -51,12 +51,18 @@ void ThreadPool::run_tasks(std::unique_lock<std::mutex>& lock) {
 
 void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_t)>& task) {
   std::unique_lock lock(mutex_);
+  if (count <= 1 || task_ != nullptr) {
+    lock.unlock();
+    for (std::size_t index = 0; index < count; ++index) task(index);
+    return;
+  }
   task_ = &task;
   next_ = 0;
   count_ = count;
-  if (count > 1) work_arrived_.notify_all();
+  work_arrived_.notify_all();
   run_tasks(lock);
   work_done_.wait(lock, [this] { return running_ == 0; });
+  task_ = nullptr;
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 

@@ -21,8 +21,8 @@ class ThreadPool {
 
   [[nodiscard]] std::size_t size() const { return workers_.size() + 1; }
 
-  // Calls task(0) to task(count - 1) in any order, and rethrows the first exception. A task may not call
-  // this.
+  // Calls task(0) to task(count - 1) in any order, and rethrows the first exception. A task may call this
+  // again: a lone task gets the whole pool, and one of several runs its own tasks in turn.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& task);
 
   // The same for consecutive ranges [begin, end) of `chunk` indices.
