@@ -1,0 +1,99 @@
+#include "fhe/modulus.hpp"
+
+#include <seal/util/ntt.h>
+#include <seal/util/polyarithsmallmod.h>
+#include <seal/util/uintarithsmallmod.h>
+
+#include <optional>
+
+#include "core/cpu.hpp"
+#include "core/error.hpp"
+
+namespace psilab::fhe {
+namespace {
+
+// out[i] = formula(i) over a limb. The formula holds its inputs by value.
+template <class Formula>
+void each(Limb out, Formula formula) {
+  vectorised([out, formula] {
+    const Formula local = formula;
+    std::uint64_t* const to = out.data();
+    const std::size_t count = out.size();
+    for (std::size_t i = 0; i < count; ++i) to[i] = local(i);
+  });
+}
+
+// Brings a value between -modulus and modulus into range, without a branch on it.
+constexpr std::uint64_t wrap(std::uint64_t value, std::uint64_t modulus) {
+  return value + (modulus & (0 - (value >> 63)));
+}
+
+}  // namespace
+
+struct Modulus::Tables {
+  seal::Modulus modulus;
+  std::optional<seal::util::NTTTables> ntt;
+};
+
+Modulus::Modulus(std::uint64_t value, std::size_t ntt_degree) : value_(value) {
+  auto tables = std::make_shared<Tables>();
+  tables->modulus = value;
+  if (ntt_degree != 0) tables->ntt.emplace(static_cast<int>(ceil_log2(ntt_degree)), tables->modulus);
+  tables_ = std::move(tables);
+}
+
+std::uint64_t Modulus::inverse(std::uint64_t number) const {
+  std::uint64_t result = 0;
+  if (!seal::util::try_invert_uint_mod(number % value_, tables_->modulus, result)) {
+    throw Error("", number, " has no inverse modulo ", value_, ".");
+  }
+  return result;
+}
+
+void Modulus::to_ntt(Limb limb) const {
+  seal::util::ntt_negacyclic_harvey(limb.data(), tables_->ntt.value());
+}
+
+void Modulus::from_ntt(Limb limb) const {
+  seal::util::inverse_ntt_negacyclic_harvey(limb.data(), tables_->ntt.value());
+}
+
+void Modulus::add(ConstLimb left, ConstLimb right, Limb out) const {
+  each(out, [left, right, q = value_](std::size_t i) { return wrap(left[i] + right[i] - q, q); });
+}
+
+void Modulus::subtract(ConstLimb left, ConstLimb right, Limb out) const {
+  each(out, [left, right, q = value_](std::size_t i) { return wrap(left[i] - right[i], q); });
+}
+
+void Modulus::multiply(ConstLimb left, ConstLimb right, Limb out) const {
+  seal::util::dyadic_product_coeffmod(left.data(), right.data(), out.size(), tables_->modulus, out.data());
+}
+
+void Modulus::scale(ConstLimb limb, std::uint64_t factor, Limb out) const {
+  seal::util::multiply_poly_scalar_coeffmod(limb.data(), out.size(), factor, tables_->modulus, out.data());
+}
+
+void Modulus::reduce(ConstLimb limb, Limb out) const {
+  seal::util::modulo_poly_coeffs(limb.data(), out.size(), tables_->modulus, out.data());
+}
+
+void Modulus::lift(ConstLimb limb, std::uint64_t from, Limb out) const {
+  const auto if_upper_half = [half = from / 2](std::uint64_t value, std::uint64_t amount) {
+    return amount & (0 - ((half - value) >> 63));
+  };
+  if (from / 2 < value_) {
+    each(out, [=, q = value_](std::size_t i) { return limb[i] + if_upper_half(limb[i], q - from); });
+    return;
+  }
+  reduce(limb, out);
+  each(out, [=, q = value_, excess = from % value_](std::size_t i) {
+    return wrap(out[i] - if_upper_half(limb[i], excess), q);
+  });
+}
+
+void Modulus::lift(std::span<const std::int8_t> small, Limb out) const {
+  each(out, [small, q = value_](std::size_t i) { return wrap(static_cast<std::uint64_t>(small[i]), q); });
+}
+
+}  // namespace psilab::fhe
