@@ -1,0 +1,32 @@
+# Registration of protocols, and the engine programs that carry them.
+
+# Registers the folder `name` beside the calling CMakeLists.txt. It defines psilab::protocols::<name>::declare(),
+# with underscores for the name's hyphens.
+function(psilab_protocol name)
+  set(folder "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  add_library(psilab_protocol_${name} STATIC ${sources})
+  target_link_libraries(psilab_protocol_${name} PUBLIC psilab_fhe psilab_hashing psilab_transport)
+  set_property(GLOBAL APPEND PROPERTY PSILAB_PROTOCOL_FOLDERS "${folder}")
+endfunction()
+
+# A library that defines registry() with the protocols registered so far.
+function(psilab_registry target)
+  get_property(folders GLOBAL PROPERTY PSILAB_PROTOCOL_FOLDERS)
+  set(engine "${PROJECT_SOURCE_DIR}/engine")
+  set(patterns ${folders} "${engine}")
+  list(TRANSFORM patterns APPEND "/*.?pp")
+  file(GLOB_RECURSE hashed CONFIGURE_DEPENDS ${patterns})
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp")
+  set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/WriteRegistry.cmake")
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" "-DENGINE=${engine}" "-DFOLDERS=${folders}" "-DOUTPUT=${output}" -P "${script}"
+    DEPENDS ${hashed} "${script}"
+    VERBATIM)
+  add_library(${target} OBJECT "${output}")
+  foreach(folder IN LISTS folders)
+    cmake_path(GET folder FILENAME name)
+    target_link_libraries(${target} PUBLIC psilab_protocol_${name})
+  endforeach()
+endfunction()

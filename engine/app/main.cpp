@@ -1,0 +1,76 @@
+#include <malloc.h>
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "app/describe.hpp"
+#include "app/party.hpp"
+#include "app/requests.hpp"
+#include "lab/lab.hpp"
+#include "transport/stream.hpp"
+
+namespace {
+
+constexpr int kFault = 1;
+constexpr int kPeerGone = 3;
+
+// Polynomials come and go by the thousand. Left alone, glibc returns each to the kernel and faults it in
+// again.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
+}
+
+int run(int argc, char** argv) {
+  using nlohmann::json;
+  CLI::App app("The engine that psilab drives. docs/interfaces.md describes its commands.");
+  app.require_subcommand(1);
+
+  app.add_subcommand("describe", "Print the protocols and versions as JSON")->callback([] {
+    std::cout << psilab::app::describe() << '\n';
+  });
+  app.add_subcommand("resolve", "Fill in and check the JSON request on each line of input")->callback([] {
+    for (std::string line; std::getline(std::cin, line);) {
+      std::cout << psilab::app::resolve(json::parse(line)) << '\n' << std::flush;
+    }
+  });
+  app.add_subcommand("lab", "Run the hashing experiment that the input's JSON describes")->callback([] {
+    std::cout << psilab::lab::run(json::parse(std::cin)) << '\n';
+  });
+
+  psilab::app::PartyOptions options;
+  CLI::App* party = app.add_subcommand("party", "Play one role of a resolved run");
+  party->add_option("run", options.run, "The resolved run")->required();
+  party->add_option("--role", options.role, "large or small")->required();
+  party->add_option("--set", options.sets, "This party's set; the small party has one a query");
+  party->add_option("--out", options.out, "The folder for the trace and the results")->required();
+  party->add_option("--time-scale", options.time_scale, "Stretch computing by this factor")
+      ->check(CLI::Range(1.0, 1e6));
+  party->add_flag("--sync", options.sync, "Wait for the launcher between stages");
+  CLI::App* connection = party->add_option_group("connection")->require_option(1);
+  connection->add_option("--listen", options.listen, "HOST:PORT");
+  connection->add_option("--connect", options.connect, "HOST:PORT");
+  party->callback([&] { psilab::app::run_party(options); });
+
+  CLI11_PARSE(app, argc, argv);
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  keep_freed_memory();
+  try {
+    return run(argc, argv);
+  } catch (const psilab::transport::PeerGone& error) {
+    std::cerr << error.what() << '\n';
+    return kPeerGone;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "Out of memory.\n";
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+  }
+  return kFault;
+}

@@ -1,0 +1,151 @@
+#include "app/requests.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "protocols/registry.hpp"
+
+namespace psilab::app {
+namespace {
+
+using nlohmann::json;
+using namespace protocols;
+
+// Keeps the arithmetic on sizes far from overflow.
+constexpr Count kMostItems = Count{1} << 40;
+
+Count parse_count(const std::string& key, const json& value, Count minimum, Count maximum) {
+  if (!value.is_number_unsigned() || value.get<Count>() < minimum || value.get<Count>() > maximum) {
+    throw BadParameter(key, key, " is ", value.dump(), ". Give a whole number from ", minimum, " to ",
+                       maximum, ".");
+  }
+  return value.get<Count>();
+}
+
+Value parse_value(const ParameterSpec& spec, const json& value) {
+  const auto require = [&](bool holds, const std::string& expected) {
+    if (!holds) throw BadParameter(spec.key, spec.key, " is ", value.dump(), ". Give ", expected, ".");
+  };
+  switch (spec.type) {
+    case ParameterType::kCount:
+      return parse_count(spec.key, value, spec.minimum, spec.maximum);
+    case ParameterType::kCounts: {
+      require(!value.empty() && value.size() <= 64 && !value.is_object(), "a list of 1 to 64 whole numbers");
+      Counts counts;
+      for (const json& entry : value)
+        counts.push_back(parse_count(spec.key, entry, spec.minimum, spec.maximum));
+      return counts;
+    }
+    case ParameterType::kFlag:
+      require(value.is_boolean(), "true or false");
+      return value.get<bool>();
+    case ParameterType::kReal:
+      require(value.is_number() && value >= spec.minimum && value <= spec.maximum,
+              text("a number from ", spec.minimum, " to ", spec.maximum));
+      return value.get<double>();
+    case ParameterType::kChoice:
+      require(value.is_string() && std::ranges::count(spec.choices, value.get<std::string>()) > 0,
+              "one of " + json(spec.choices).dump());
+      break;
+    case ParameterType::kText:
+      require(value.is_string(), "a text");
+      break;
+  }
+  return value.get<std::string>();
+}
+
+bool is_auto(const json& value) {
+  return value.is_null() || value == "auto";
+}
+
+json log2_or_null(double value) {
+  // Rounded up, so that a bound stays one.
+  return std::isfinite(value) ? json(std::ceil(value * 100) / 100 + 0.0) : json();
+}
+
+template <class T>
+json or_null(const std::optional<T>& value) {
+  return value ? json(*value) : json();
+}
+
+}  // namespace
+
+const Protocol& find_protocol(const std::string& name) {
+  for (const Registered& entry : registry()) {
+    if (entry.protocol.name == name) return entry.protocol;
+  }
+  throw BadParameter("protocol", "There is no protocol '", name, "'. `psilab protocols` lists them.");
+}
+
+Request parse_request(const Protocol& protocol, const json& request) {
+  Request parsed;
+  parsed.large_size = parse_count("sets.large", request.at("large_size"), 0, kMostItems);
+  Count asked = 0;
+  for (const json& size : request.at("small_sizes")) {
+    asked += parsed.small_sizes.emplace_back(parse_count("sets.small", size, 0, kMostItems));
+    if (asked > kMostItems)
+      throw BadParameter("queries", "A run asks at most 2^40 items. Lower queries or sets.small.");
+  }
+  parsed.synthetic = request.at("synthetic").get<bool>();
+  if (const json bits = request.value("item_bits", json()); !is_auto(bits)) {
+    parsed.item_bits = parse_count("sets.item_bits", bits, 1, 128);
+  }
+
+  const json given = request.value("parameters", json::object());
+  if (const json name = request.value("preset", json());
+      !name.is_null() && !name.get<std::string>().empty()) {
+    const auto preset = std::ranges::find(protocol.presets, name.get<std::string>(), &Preset::name);
+    if (preset == protocol.presets.end()) {
+      throw BadParameter("preset", protocol.name, " has no preset ", name.dump(), ". `psilab protocols ",
+                         protocol.name, "` lists them.");
+    }
+    parsed.preset = preset->name;
+    if (parsed.synthetic && !parsed.item_bits && preset->item_bits != 0) parsed.item_bits = preset->item_bits;
+    for (const auto& [key, value] : preset->values.all()) {
+      if (!given.contains(key)) parsed.parameters.set(key, value);
+    }
+  }
+  for (const auto& [key, value] : given.items()) {
+    const auto spec = std::ranges::find(protocol.parameters, key, &ParameterSpec::key);
+    if (spec == protocol.parameters.end()) {
+      throw BadParameter(key, protocol.name, " has no parameter ", key, ". `psilab protocols ", protocol.name,
+                         "` lists them.");
+    }
+    if (!is_auto(value)) parsed.parameters.set(key, parse_value(*spec, value));
+  }
+  return parsed;
+}
+
+json to_json(const Parameters& parameters) {
+  json object = json::object();
+  for (const auto& [key, value] : parameters.all()) {
+    object[key] = std::visit([](const auto& held) { return json(held); }, value);
+    if (object[key].is_array() && object[key].size() == 1) object[key] = json(object[key].front());
+  }
+  return object;
+}
+
+json resolve(const json& request) {
+  try {
+    const Protocol& protocol = find_protocol(request.at("protocol").get<std::string>());
+    const Resolution resolution = protocol.resolve(parse_request(protocol, request));
+    const Guarantees& guarantees = resolution.guarantees;
+    return {{"errors", json::array()},
+            {"notes", resolution.notes},
+            {"item_bits", resolution.item_bits},
+            {"output_party", resolution.output_party},
+            {"parameters", to_json(resolution.parameters)},
+            {"guarantees",
+             {{"security_bits", guarantees.security_bits},
+              {"circuit_privacy", or_null(guarantees.circuit_privacy)},
+              {"flooding_bits", or_null(guarantees.flooding_bits)},
+              {"error_bound_log2", log2_or_null(guarantees.error_bound_log2)},
+              {"false_matches_log2", log2_or_null(guarantees.false_matches_log2)},
+              {"hashing_failure_log2", log2_or_null(guarantees.hashing_failure_log2)}}},
+            {"memory_bytes", resolution.memory_bytes}};
+  } catch (const BadParameter& error) {
+    return {{"errors", json::array({{{"key", error.key()}, {"message", error.what()}}})}};
+  }
+}
+
+}  // namespace psilab::app

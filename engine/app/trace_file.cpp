@@ -1,0 +1,53 @@
+#include "app/trace_file.hpp"
+
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+
+namespace psilab::app {
+namespace {
+
+// getrusage() would not do: after a fork and exec it reports the launcher's peak where that was higher.
+std::uint64_t peak_rss_bytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;) {
+    std::uint64_t kibibytes = 0;
+    if (word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024;
+  }
+  throw Error("Cannot read this process's peak memory from /proc/self/status.");
+}
+
+double to_nanoseconds(double seconds) {
+  return std::round(seconds * 1e9) / 1e9;
+}
+
+}  // namespace
+
+void save_trace(const std::filesystem::path& path, const std::string& party,
+                std::span<const transport::Event> events) {
+  constexpr std::array kKinds{"compute", "send", "receive"};
+  std::ofstream out(path);
+  // An event at a time: a long run's trace as one JSON tree would take more memory than the run.
+  out << R"({"format_version":1,"party":)" << nlohmann::json(party) << R"(,"peak_rss_bytes":)"
+      << peak_rss_bytes() << R"(,"events":[)";
+  for (const transport::Event& event : events) {
+    out << (&event == events.data() ? "\n" : ",\n")
+        << nlohmann::ordered_json{{"kind", kKinds.at(static_cast<std::size_t>(event.kind))},
+                                  {"query", event.query},
+                                  {"step", event.step},
+                                  {"peer", event.peer},
+                                  {"bytes", event.bytes},
+                                  {"start", to_nanoseconds(event.start)},
+                                  {"seconds", to_nanoseconds(event.seconds)},
+                                  {"cpu_seconds", to_nanoseconds(event.cpu_seconds)}};
+  }
+  out << "\n]}\n";
+  out.close();
+  if (!out) throw Error("Cannot write ", path, ": ", std::strerror(errno), ".");
+}
+
+}  // namespace psilab::app

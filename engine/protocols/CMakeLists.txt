@@ -1,0 +1,1 @@
+psilab_protocol(cm25)

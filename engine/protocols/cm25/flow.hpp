@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "fhe/encoder.hpp"
+#include "fhe/release.hpp"
+#include "protocols/cm25/plan.hpp"
+#include "protocols/cm25/table.hpp"
+
+// Steps 4 to 6, which come in two flows: the paper's (slot_flow.cpp) and options.packed (packed_flow.cpp).
+namespace psilab::protocols::cm25 {
+
+// What a party computes with: its own ring and key, and the ring of its peer's key.
+struct Keys {
+  Keys(const fhe::FittedRing& own_plan, const fhe::FittedRing& peer_plan)
+      : own_ring(own_plan.ring),
+        own_encoder(own_plan.ring),
+        secret(own_ring),
+        decryptor(own_plan.ring, secret, own_plan.release),
+        peer_ring(peer_plan.ring),
+        peer_encoder(peer_plan.ring) {}
+  Keys(const Keys&) = delete;
+  Keys& operator=(const Keys&) = delete;
+
+  fhe::Ring own_ring;
+  fhe::Encoder own_encoder;
+  fhe::SecretKey secret;
+  fhe::Decryptor decryptor;
+  fhe::Ring peer_ring;
+  fhe::Encoder peer_encoder;
+};
+
+// The keys that a party's peer evaluates with. They follow its public key, in this order.
+struct EvaluationKeys {
+  bool relinearisation = false;
+  std::vector<std::uint32_t> galois;
+};
+
+// The public facts of a flow.
+struct Layout {
+  EvaluationKeys of_sender;
+  EvaluationKeys of_receiver;
+  std::function<std::size_t(std::size_t items)> request_size;
+  std::size_t reply_size = 0;
+};
+
+struct Circuits {
+  fhe::Circuit sender;
+  fhe::Circuit receiver;
+};
+
+// The receiver's side of one exchange, for up to Flow::batch items. Threads may call it at once.
+class Asker {
+ public:
+  virtual ~Asker() = default;
+  virtual void ask(std::span<const Lookup> items, Writer& request, ThreadPool& pool) const = 0;
+  [[nodiscard]] virtual std::vector<bool> matches(std::span<const Lookup> items, Reader& reply) const = 0;
+};
+
+// The sender's side.
+class Answerer {
+ public:
+  virtual ~Answerer() = default;
+  virtual void answer(std::size_t items, Reader& request, Writer& reply) const = 0;
+};
+
+Circuits slot_circuits(const Request& request, const TablePlan& table, const Flow& flow,
+                       std::size_t sender_degree, std::size_t receiver_degree);
+Layout slot_layout(const Plan& plan);
+std::unique_ptr<Asker> slot_asker(const Plan& plan, const Keys& keys, const EncryptedTable& table,
+                                  Reader& peer_keys);
+std::unique_ptr<Answerer> slot_answerer(const Plan& plan, const Keys& keys, Reader& peer_keys);
+
+Circuits packed_circuits(const Request& request, const TablePlan& table, const Flow& flow,
+                         std::size_t sender_degree, std::size_t receiver_degree);
+Layout packed_layout(const Plan& plan);
+std::unique_ptr<Asker> packed_asker(const Plan& plan, const Keys& keys, const EncryptedTable& table,
+                                    Reader& peer_keys);
+std::unique_ptr<Answerer> packed_answerer(const Plan& plan, const Keys& keys, Reader& peer_keys);
+
+}  // namespace psilab::protocols::cm25

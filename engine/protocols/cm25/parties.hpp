@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "protocols/cm25/flow.hpp"
+
+// Protocol 2 from top to bottom, once for each role.
+namespace psilab::protocols::cm25 {
+
+// What the two roles have in common.
+class Side : public Party {
+ public:
+  Side(const Request& request, Session session);
+
+  // Known from the set-up on.
+  [[nodiscard]] const Keys& keys() const { return keys_.value(); }
+  [[nodiscard]] const HashKeys& hash_keys() const { return hash_keys_; }
+
+ protected:
+  // Step 1d: makes this party's keys, and sends what its peer needs of them.
+  void send_keys(const fhe::FittedRing& own, const fhe::FittedRing& peer, const EvaluationKeys& needed);
+  Bytes receive_keys(const EvaluationKeys& needed);
+
+  Counts small_sizes_;
+  Session session_;
+  Plan plan_;
+  Layout layout_;
+  HashKeys hash_keys_{};
+  std::optional<Keys> keys_;
+};
+
+class Sender final : public Side {
+ public:
+  using Side::Side;
+  void set_up(const ItemSet& set) override;
+  std::optional<ItemSet> query(std::size_t query, const ItemSet& set) override;
+
+ private:
+  std::unique_ptr<Answerer> answerer_;
+};
+
+class Receiver final : public Side {
+ public:
+  using Side::Side;
+  void set_up(const ItemSet& set) override;
+  std::optional<ItemSet> query(std::size_t query, const ItemSet& set) override;
+
+ private:
+  std::optional<EncryptedTable> table_;
+  std::unique_ptr<Asker> asker_;
+};
+
+}  // namespace psilab::protocols::cm25

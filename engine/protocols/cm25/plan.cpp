@@ -1,0 +1,233 @@
+#include "protocols/cm25/plan.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "hashing/capacity.hpp"
+#include "hashing/compress.hpp"
+#include "protocols/cm25/flow.hpp"
+
+namespace psilab::protocols::cm25 {
+namespace {
+
+constexpr unsigned kFullFlooding = 40;
+constexpr std::size_t kSmallestAutoDegree = 4096;
+
+// What the study fixes of one party's ring.
+struct RingKeys {
+  std::string prefix;  // of the study keys
+  std::size_t degree;
+  std::optional<Counts> coeff_bits;
+};
+
+class NoBudget : public BadParameter {
+ public:
+  using BadParameter::BadParameter;
+};
+
+void check_degree(const std::string& key, Count degree) {
+  if (!std::has_single_bit(degree)) {
+    throw BadParameter(key, key, " is ", degree, ", which is not a power of two. Take ",
+                       std::bit_ceil(degree), ".");
+  }
+}
+
+void check_modulus(const RingKeys& keys, const Counts& plain_moduli) {
+  const Counts& bits = *keys.coeff_bits;
+  const std::string key = keys.prefix + "coeff_bits";
+  if (bits.size() < 2) {
+    throw BadParameter(key, key,
+                       " needs at least two sizes, since the last is the special prime's. Add one.");
+  }
+  const Count total = std::accumulate(bits.begin(), bits.end(), Count{0});
+  if (total > fhe::max_modulus_bits(keys.degree)) {
+    throw BadParameter(key, key, " has ", total, " bits in all, but ring degree ", keys.degree, " allows ",
+                       fhe::max_modulus_bits(keys.degree), " at 128-bit security. Raise ", keys.prefix,
+                       "ring_degree, or lower the bits.");
+  }
+  if (fhe::ring_from_bits(keys.degree, bits, plain_moduli).primes.empty()) {
+    throw BadParameter(key, "Ring degree ", keys.degree, " has too few primes of the sizes in ", key,
+                       ". Raise the smallest sizes.");
+  }
+}
+
+// A modulus that the study fixes floods as far as it has room, unless the study asks for more. Ours flood
+// fully.
+fhe::FittedRing fit(const RingKeys& keys, const Counts& plain_moduli, const fhe::Circuit& circuit,
+                    std::optional<Count> asked_flooding) {
+  const auto flooding = static_cast<unsigned>(asked_flooding.value_or(keys.coeff_bits ? 0 : kFullFlooding));
+  if (keys.coeff_bits) check_modulus(keys, plain_moduli);
+  const auto fitted = keys.coeff_bits ? fhe::fit_ring(keys.degree, *keys.coeff_bits, plain_moduli, circuit)
+                                      : fhe::smallest_ring(keys.degree, plain_moduli, circuit, flooding);
+  if (fitted && fitted->release.flooding_bits >= flooding) return *fitted;
+
+  const std::string key = keys.prefix + (keys.coeff_bits ? "coeff_bits" : "ring_degree");
+  const std::string aim =
+      flooding > 0 && (fitted || !keys.coeff_bits) ? text("flood by ", flooding, " bits") : "decrypt";
+  throw NoBudget(key, key, " leaves too little noise budget to ", aim, " at ring degree ", keys.degree,
+                 ". Raise ", keys.coeff_bits ? key + " (and the ring degree with it)" : key,
+                 " or leave it out", aim == "decrypt" ? "." : ", or lower fhe.flooding_bits.");
+}
+
+// The flows that the study allows, the least traffic first.
+std::vector<Flow> candidate_flows(const Request& request, unsigned functions, std::size_t receiver_degree) {
+  const Parameters& given = request.parameters;
+  const auto sender = given.get<Count>("options.sender_partitioning");
+  const auto receiver = given.get<Count>("options.receiver_partitioning");
+  if (given.get<bool>("options.packed").value_or(!sender && !receiver)) {
+    const Count most = request.small_sizes.empty() ? 1 : std::ranges::max(request.small_sizes);
+    return {{.packed = true, .batch = std::clamp<std::size_t>(most, 1, receiver_degree >> functions)}};
+  }
+  if (sender.value_or(0) >= functions) {
+    throw BadParameter("options.sender_partitioning", "options.sender_partitioning is ", *sender, ", but ",
+                       functions, " hash functions allow at most ", functions - 1, ". Lower it.");
+  }
+  if (receiver.value_or(0) > sender.value_or(functions - 1)) {
+    throw BadParameter("options.receiver_partitioning", "options.receiver_partitioning is ", *receiver,
+                       ", but options.sender_partitioning is at most ", sender.value_or(functions - 1),
+                       ", and it cannot be more than that. Lower it.");
+  }
+  std::vector<Flow> flows;
+  for (unsigned first = 0; first < functions; ++first) {
+    for (unsigned second = 0; second <= first; ++second) {
+      if (sender.value_or(first) != first || receiver.value_or(second) != second) continue;
+      for (const bool tight : {false, true}) {
+        flows.push_back(
+            {.sender_partitioning = first, .receiver_partitioning = second, .tight_budget = tight});
+      }
+    }
+  }
+  return flows;
+}
+
+Plan plan_at_degree(const Request& request, std::size_t degree) {
+  const Parameters& given = request.parameters;
+  const RingKeys sender{"fhe.", degree, given.get<Counts>("fhe.coeff_bits")};
+  RingKeys receiver{"fhe.receiver_", given.get<Count>("fhe.receiver_ring_degree").value_or(degree),
+                    given.get<Counts>("fhe.receiver_coeff_bits")};
+  if (!receiver.coeff_bits && receiver.degree == degree) receiver = sender;
+  check_degree(sender.prefix + "ring_degree", sender.degree);
+  check_degree(receiver.prefix + "ring_degree", receiver.degree);
+  if (receiver.degree > degree) {
+    throw BadParameter("fhe.receiver_ring_degree", "fhe.receiver_ring_degree is ", receiver.degree,
+                       ", but it cannot exceed fhe.ring_degree, which is ", degree,
+                       ". Lower it, or raise that.");
+  }
+
+  Plan plan;
+  plan.table = plan_table(request, degree, plan.notes);
+  const auto flooding = given.get<Count>("fhe.flooding_bits");
+  const std::vector<Flow> flows = candidate_flows(request, plan.table.shape.functions, receiver.degree);
+  for (const Flow& flow : flows) {
+    const auto circuits =
+        (flow.packed ? packed_circuits : slot_circuits)(request, plan.table, flow, degree, receiver.degree);
+    try {
+      plan.sender = fit(sender, plan.table.plain_moduli, circuits.sender, flooding);
+      plan.receiver = fit(receiver, plan.table.plain_moduli, circuits.receiver, flooding);
+      plan.flow = flow;
+      break;
+    } catch (const NoBudget& error) {
+      if (&flow != &flows.back()) continue;
+      const bool may_partition = !flow.packed && flow.sender_partitioning + 1 < plan.table.shape.functions;
+      throw NoBudget(error.key(), error.what(),
+                     may_partition ? " More partitioning also needs less budget." : "");
+    }
+  }
+  return plan;
+}
+
+Count memory_bytes(const Request& request, const Plan& plan) {
+  const Count keys_and_program = 32 * fhe::switch_key_size(plan.sender.ring) * 6 + (Count{64} << 20);
+  const Count item_bytes = request.synthetic ? divide_up(plan.table.item_bits, 8) : 64;
+  const Count sender = request.large_size * (item_bytes + sizeof(Item) + 4 * plan.table.shape.functions) +
+                       6 * plan.table.shape.bins;
+  const Count receiver =
+      plan.table_ciphertexts() * fhe::ciphertext_size(plan.sender.ring) + request.items_asked() * item_bytes;
+  const Count trace =
+      1024 * divide_up(request.items_asked(), plan.flow.batch) + 1024 * request.small_sizes.size();
+  return keys_and_program + trace + std::max(sender, receiver);
+}
+
+}  // namespace
+
+Plan make_plan(const Request& request) {
+  const Parameters& given = request.parameters;
+  if (const auto degree = given.get<Count>("fhe.ring_degree")) return plan_at_degree(request, *degree);
+
+  std::size_t degree = std::max<Count>(
+      kSmallestAutoDegree, std::bit_ceil(given.get<Count>("fhe.receiver_ring_degree").value_or(1)));
+  for (const char* key : {"fhe.coeff_bits", "fhe.receiver_coeff_bits"}) {
+    const Counts bits = given.get<Counts>(key).value_or(Counts{});
+    const Count total = std::accumulate(bits.begin(), bits.end(), Count{0});
+    while (degree < fhe::kMaxDegree && total > fhe::max_modulus_bits(degree)) degree *= 2;
+  }
+  for (;; degree *= 2) {
+    try {
+      return plan_at_degree(request, degree);
+    } catch (const NoBudget& error) {
+      // A larger ring helps only by allowing a larger modulus, and only where its degree is ours to choose.
+      if (error.key() != "fhe.ring_degree" || degree == fhe::kMaxDegree) throw;
+      for (const Count modulus : given.get<Counts>("fhe.plain_modulus").value_or(Counts{})) {
+        if (fhe::batches(modulus, 2 * degree)) continue;
+        throw BadParameter(
+            "fhe.plain_modulus", "Ring degree ", degree, " leaves too little noise budget, and ",
+            "fhe.plain_modulus ", modulus, " does not batch in a larger ring. Raise it to ",
+            fhe::next_batching_prime(modulus, 2 * degree), " or leave it out, or lower fhe.flooding_bits.");
+      }
+    }
+  }
+}
+
+Resolution resolve(const Request& request) {
+  const Plan plan = make_plan(request);
+  const hashing::CuckooShape& shape = plan.table.shape;
+  Resolution resolution;
+  resolution.item_bits = plan.table.item_bits;
+  resolution.notes = plan.notes;
+  resolution.memory_bytes = memory_bytes(request, plan);
+  resolution.parameters = {{"hashing.functions", Count{shape.functions}},
+                           {"hashing.bins", shape.bins},
+                           {"hashing.tables", Count{shape.tables}},
+                           {"hashing.max_evictions", shape.max_evictions},
+                           {"fhe.plain_modulus", plan.table.plain_moduli},
+                           {"fhe.ring_degree", plan.sender.ring.degree},
+                           {"fhe.coeff_bits", plan.sender.coeff_bits},
+                           {"fhe.receiver_ring_degree", plan.receiver.ring.degree},
+                           {"fhe.receiver_coeff_bits", plan.receiver.coeff_bits},
+                           {"options.packed", plan.flow.packed}};
+  if (!plan.flow.packed) {
+    resolution.parameters.set("options.sender_partitioning", Count{plan.flow.sender_partitioning});
+    resolution.parameters.set("options.receiver_partitioning", Count{plan.flow.receiver_partitioning});
+  }
+
+  Guarantees& guarantees = resolution.guarantees;
+  const unsigned flooding = std::min(plan.sender.release.flooding_bits, plan.receiver.release.flooding_bits);
+  resolution.parameters.set("fhe.flooding_bits", Count{flooding});
+  guarantees.flooding_bits = flooding;
+  guarantees.circuit_privacy = flooding > 0 ? "flooded" : "none";
+  guarantees.hashing_failure_log2 = hashing::cuckoo_failure_log2(shape, request.large_size);
+  if (plan.table.hashed) {
+    guarantees.false_matches_log2 =
+        hashing::false_matches_log2(request.large_size, request.items_asked(), plan.table.compared_bits);
+  }
+  guarantees.error_bound_log2 =
+      std::min(0.0, sum_log2({guarantees.hashing_failure_log2, guarantees.false_matches_log2,
+                              plan.sender.release.failure_log2, plan.receiver.release.failure_log2}));
+  if (flooding == 0) {
+    resolution.notes.emplace_back(
+        "These moduli leave no room for flooding, so the run has no circuit privacy.");
+  } else if (flooding < kFullFlooding) {
+    resolution.notes.push_back(text("These moduli flood by ", flooding, " bits, short of the ", kFullFlooding,
+                                    " that full circuit privacy takes."));
+  }
+  if (guarantees.false_matches_log2 > -40) {
+    resolution.notes.push_back(text("Items are hashed to ", plan.table.compared_bits,
+                                    " bits, so the run expects 2^",
+                                    std::round(guarantees.false_matches_log2 * 10) / 10, " false matches."));
+  }
+  return resolution;
+}
+
+}  // namespace psilab::protocols::cm25

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fhe/ring_search.hpp"
+#include "hashing/shape.hpp"
+#include "protocols/protocol.hpp"
+
+// Protocol 2, step 1. The paper's sender is the party `large`, and its receiver is `small`.
+namespace psilab::protocols::cm25 {
+
+// Steps 1b and 1c, and the plain modulus, which must hold what a bin stores.
+struct TablePlan {
+  hashing::CuckooShape shape;
+  unsigned item_bits = 0;      // sigma_d
+  unsigned compared_bits = 0;  // sigma
+  bool hashed = false;         // whether items are compressed, so that two can become one
+  Counts plain_moduli;         // t_1 to t_k
+
+  // Above every stored value. The receiver's dummy is one more.
+  std::uint64_t sender_dummy = 0;
+
+  [[nodiscard]] std::uint64_t receiver_dummy() const { return sender_dummy + 1; }
+};
+
+// How a query is put and answered.
+struct Flow {
+  bool packed = false;
+  unsigned sender_partitioning = 0;    // eta_s
+  unsigned receiver_partitioning = 0;  // eta_r
+  // Table ciphertexts are re-randomised through the special prime only where the budget allows no more noise.
+  bool tight_budget = false;
+  std::size_t batch = 1;  // items a message
+};
+
+struct Plan {
+  TablePlan table;
+  Flow flow;
+  fhe::FittedRing sender;    // under the sender's key: the table and D
+  fhe::FittedRing receiver;  // under the receiver's key: R and E
+  std::vector<std::string> notes;
+
+  [[nodiscard]] std::size_t table_ciphertexts() const {
+    return divide_up(table.shape.bins_per_table(), sender.ring.degree);
+  }
+};
+
+// Both throw BadParameter.
+TablePlan plan_table(const Request& request, std::size_t degree, std::vector<std::string>& notes);
+Plan make_plan(const Request& request);
+
+Resolution resolve(const Request& request);
+
+}  // namespace psilab::protocols::cm25

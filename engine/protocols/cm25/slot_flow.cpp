@@ -1,0 +1,199 @@
+// The paper's steps 4 to 6, for one item an exchange.
+
+#include <algorithm>
+
+#include "fhe/multiplier.hpp"
+#include "fhe/slot_shuffler.hpp"
+#include "protocols/cm25/flow.hpp"
+
+namespace psilab::protocols::cm25 {
+namespace {
+
+using fhe::Ciphertext;
+using fhe::Poly;
+
+bool receiver_multiplies(const Plan& plan) {
+  return plan.flow.sender_partitioning + 1 < plan.table.shape.functions;
+}
+
+bool sender_multiplies(const Plan& plan) {
+  return plan.flow.receiver_partitioning < plan.flow.sender_partitioning;
+}
+
+// How many of the receiver's ciphertexts hold the slots of one of the sender's.
+std::size_t pieces(const Plan& plan) {
+  return plan.sender.ring.degree / plan.receiver.ring.degree;
+}
+
+Poly piece_of(const Poly& values, std::size_t index, std::size_t size) {
+  Poly piece(values.limbs(), size);
+  for (std::size_t k = 0; k < values.limbs(); ++k)
+    std::ranges::copy(values[k].subspan(index * size, size), piece[k].begin());
+  return piece;
+}
+
+// Partitioning: the products of `groups` runs of the factors, as equal in length as can be.
+std::vector<Ciphertext> partition_products(std::span<Ciphertext> factors, std::size_t groups,
+                                           const std::optional<fhe::Multiplier>& multiplier) {
+  std::vector<Ciphertext> products;
+  for (; groups > 0; --groups) {
+    const std::size_t length = divide_up(factors.size(), groups);
+    products.push_back(fhe::balanced_product(
+        factors.first(length),
+        [&](const Ciphertext& left, const Ciphertext& right) { return multiplier.value()(left, right); }));
+    factors = factors.subspan(length);
+  }
+  return products;
+}
+
+fhe::Noise product_noise(const fhe::RingParameters& ring, const fhe::Noise& factor, std::size_t count) {
+  std::vector<fhe::Noise> factors(count, factor);
+  return fhe::balanced_product(std::span(factors), [&](const fhe::Noise& left, const fhe::Noise& right) {
+    return fhe::Noise::product(ring, left, right);
+  });
+}
+
+class SlotAsker final : public Asker {
+ public:
+  SlotAsker(const Plan& plan, const Keys& keys, const EncryptedTable& table, Reader& peer_keys)
+      : plan_(plan), keys_(keys), table_(table), sender_key_(keys.peer_ring, peer_keys) {
+    if (receiver_multiplies(plan)) multiplier_.emplace(keys.peer_ring, peer_keys);
+  }
+
+  void ask(std::span<const Lookup> items, Writer& request, ThreadPool& /*pool*/) const override {
+    const fhe::Ring& ring = keys_.peer_ring;
+    const fhe::Encoder& encoder = keys_.peer_encoder;
+    const Lookup& item = items.front();
+
+    // 4a. A difference is zero in one slot, under one table's prime, if the item sits there.
+    std::vector<Ciphertext> differences;
+    for (const Candidate& candidate : item.candidates) {
+      Poly asked = Poly::filled(encoder.limbs(), ring.degree(), plan_.table.receiver_dummy());
+      asked[item.table][candidate.position] = candidate.stored;
+      Ciphertext difference = table_[candidate.ciphertext].expand();
+      // The sender made this ciphertext, and would know it again by its noise in a product.
+      if (receiver_multiplies(plan_)) sender_key_.rerandomise(difference, plan_.flow.tight_budget);
+      ring.subtract(difference.c0, ring.scaled(encoder.from_slots(std::move(asked))));
+      differences.push_back(std::move(difference));
+    }
+
+    // 4b to 4d.
+    for (Ciphertext& product :
+         partition_products(differences, plan_.flow.sender_partitioning + 1, multiplier_)) {
+      const Poly masks = encoder.random_values(ring.degree());
+      ring.add(product.c0, ring.scaled(encoder.from_slots(masks.copy())));
+      fhe::release(std::move(product), sender_key_, plan_.sender.release, request);
+      for (std::size_t piece = 0; piece < pieces(plan_); ++piece) {
+        keys_.secret.write_ciphertext(
+            keys_.own_encoder.from_slots(piece_of(masks, piece, keys_.own_ring.degree())), request);
+      }
+    }
+  }
+
+  // 6.
+  [[nodiscard]] std::vector<bool> matches(std::span<const Lookup> items, Reader& reply) const override {
+    std::ptrdiff_t zeros = 0;
+    for (std::size_t i = 0; i < (plan_.flow.receiver_partitioning + 1) * pieces(plan_); ++i) {
+      const Poly slots = keys_.own_encoder.to_slots(keys_.decryptor.decrypt(reply));
+      zeros += std::ranges::count(slots[items.front().table], 0);
+    }
+    return {zeros > 0};
+  }
+
+ private:
+  const Plan& plan_;
+  const Keys& keys_;
+  const EncryptedTable& table_;
+  fhe::PublicKey sender_key_;
+  std::optional<fhe::Multiplier> multiplier_;
+};
+
+class SlotAnswerer final : public Answerer {
+ public:
+  SlotAnswerer(const Plan& plan, const Keys& keys, Reader& peer_keys)
+      : plan_(plan), keys_(keys), receiver_key_(keys.peer_ring, peer_keys) {
+    if (sender_multiplies(plan)) multiplier_.emplace(keys.peer_ring, peer_keys);
+    shuffler_.emplace(keys.peer_ring, peer_keys);
+  }
+
+  void answer(std::size_t /*items*/, Reader& request, Writer& reply) const override {
+    const fhe::Ring& ring = keys_.peer_ring;
+    const fhe::Encoder& encoder = keys_.peer_encoder;
+
+    // 5a. The receiver's products come back, now under its own key.
+    std::vector<std::vector<Ciphertext>> unmasked(pieces(plan_));
+    for (unsigned i = 0; i <= plan_.flow.sender_partitioning; ++i) {
+      const Poly masked = keys_.own_encoder.to_slots(keys_.decryptor.decrypt(request));
+      for (std::size_t piece = 0; piece < unmasked.size(); ++piece) {
+        Ciphertext masks = fhe::SeededCiphertext(ring, request).expand();
+        ring.subtract(masks.c0, ring.scaled(encoder.from_slots(piece_of(masked, piece, ring.degree()))));
+        unmasked[piece].push_back(std::move(masks));
+      }
+    }
+
+    // 5b to 5d. Where a zero lands, in which ciphertext and slot, would tell the function that placed the
+    // item.
+    std::vector<Ciphertext> results;
+    for (std::vector<Ciphertext>& factors : unmasked) {
+      for (Ciphertext& product :
+           partition_products(factors, plan_.flow.receiver_partitioning + 1, multiplier_)) {
+        ring.multiply_plain(product, encoder.from_slots(encoder.random_units(ring.degree())));
+        shuffler_.value()(product);
+        results.push_back(std::move(product));
+      }
+    }
+    std::ranges::shuffle(results, secure_random());
+    for (Ciphertext& result : results)
+      fhe::release(std::move(result), receiver_key_, plan_.receiver.release, reply);
+  }
+
+ private:
+  const Plan& plan_;
+  const Keys& keys_;
+  fhe::PublicKey receiver_key_;
+  std::optional<fhe::Multiplier> multiplier_;
+  std::optional<fhe::SlotShuffler> shuffler_;
+};
+
+}  // namespace
+
+Circuits slot_circuits(const Request& request, const TablePlan& table, const Flow& flow,
+                       std::size_t sender_degree, std::size_t /*receiver_degree*/) {
+  const std::size_t sent = flow.sender_partitioning + 1;
+  const std::size_t returned = flow.receiver_partitioning + 1;
+  const std::size_t longest = divide_up(table.shape.functions, sent);
+  const auto masked = [=](const fhe::RingParameters& ring) {
+    if (longest == 1) return fhe::Noise::fresh();
+    return product_noise(ring, fhe::Noise::fresh() + fhe::Noise::rerandomisation(ring, flow.tight_budget),
+                         longest);
+  };
+  const auto result = [=](const fhe::RingParameters& ring) {
+    return product_noise(ring, fhe::Noise::fresh(), divide_up(sent, returned)).times_plain(ring) +
+           fhe::SlotShuffler::added_noise(ring);
+  };
+  const std::uint64_t slots = request.items_asked() * sender_degree;
+  return {{masked, slots * sent}, {result, slots * returned}};
+}
+
+Layout slot_layout(const Plan& plan) {
+  const std::size_t sender_degree = plan.sender.ring.degree;
+  const std::size_t receiver_degree = plan.receiver.ring.degree;
+  const std::size_t pair = plan.sender.release.size(sender_degree, sender_degree) +
+                           pieces(plan) * fhe::ciphertext_size(plan.receiver.ring);
+  return {.of_sender = {receiver_multiplies(plan), {}},
+          .of_receiver = {sender_multiplies(plan), fhe::SlotShuffler::elements(receiver_degree)},
+          .request_size = [size = (plan.flow.sender_partitioning + 1) * pair](std::size_t) { return size; },
+          .reply_size = (plan.flow.receiver_partitioning + 1) * pieces(plan) *
+                        plan.receiver.release.size(receiver_degree, receiver_degree)};
+}
+
+std::unique_ptr<Asker> slot_asker(const Plan& plan, const Keys& keys, const EncryptedTable& table,
+                                  Reader& peer_keys) {
+  return std::make_unique<SlotAsker>(plan, keys, table, peer_keys);
+}
+
+std::unique_ptr<Answerer> slot_answerer(const Plan& plan, const Keys& keys, Reader& peer_keys) {
+  return std::make_unique<SlotAnswerer>(plan, keys, peer_keys);
+}
+
+}  // namespace psilab::protocols::cm25

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "fhe/encoder.hpp"
+#include "fhe/secret_key.hpp"
+#include "protocols/cm25/plan.hpp"
+
+// Steps 2 and 3: the sender's set as encrypted cuckoo tables, and where the receiver looks in them.
+namespace psilab::protocols::cm25 {
+
+// The run's hash functions. The sender draws them before it hashes, and never draws again.
+struct HashKeys {
+  Seed compression;  // Z
+  Seed locations;    // g, and H_1 to H_h
+};
+
+// One place where an item of the receiver may be (equation 8), and what the bin holds if it is.
+struct Candidate {
+  std::size_t ciphertext;
+  std::size_t position;
+  std::uint64_t stored;
+};
+
+struct Lookup {
+  unsigned table;
+  std::vector<Candidate> candidates;  // one for each hash function
+};
+
+std::vector<Lookup> look_up(const ItemSet& set, const Plan& plan, const HashKeys& keys, ThreadPool& pool);
+
+void send_table(const ItemSet& set, const Plan& plan, const HashKeys& keys, const fhe::Encoder& encoder,
+                const fhe::SecretKey& secret, Session& session);
+
+// The table at the receiver, kept as the bytes that it came in.
+class EncryptedTable {
+ public:
+  EncryptedTable(const Plan& plan, const fhe::Ring& ring, Session& session);
+
+  const fhe::SeededCiphertext& operator[](std::size_t index) const { return ciphertexts_[index]; }
+
+ private:
+  std::vector<Bytes> messages_;
+  std::vector<fhe::SeededCiphertext> ciphertexts_;
+};
+
+}  // namespace psilab::protocols::cm25

@@ -1,0 +1,158 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "hashing/capacity.hpp"
+#include "hashing/compress.hpp"
+#include "hashing/permutation_hash.hpp"
+#include "protocols/cm25/plan.hpp"
+
+namespace psilab::protocols::cm25 {
+namespace {
+
+// Shares of a run's 2^-40. Decryption has the rest.
+constexpr double kFalseMatchesLog2 = -41;
+constexpr double kHashingLog2 = -42;
+constexpr double kStatisticalLog2 = -40;
+
+// A table grows up to here so that its bins store fewer bits, at about 10 bytes of set-up traffic a bin.
+constexpr Count kMostBinsForWidth = Count{1} << 24;
+constexpr Count kMostBins = Count{1} << 31;
+
+void check_plain_moduli(const Counts& moduli, std::size_t degree) {
+  double bits = 0;
+  for (const Count modulus : moduli) {
+    if (!fhe::batches(modulus, degree)) {
+      throw BadParameter("fhe.plain_modulus", "fhe.plain_modulus ", modulus,
+                         " does not batch at ring degree ", degree, ": it must be a prime that is 1 modulo ",
+                         2 * degree, ", or a list of such primes. Raise it to ",
+                         fhe::next_batching_prime(modulus, degree), ", or leave it out.");
+    }
+    if (std::ranges::count(moduli, modulus) > 1) {
+      throw BadParameter("fhe.plain_modulus", "fhe.plain_modulus names ", modulus,
+                         " twice. Give distinct primes.");
+    }
+    bits += std::log2(static_cast<double>(modulus));
+  }
+  if (bits >= fhe::kMaxPrimeBits) {
+    throw BadParameter("fhe.plain_modulus", "The primes of fhe.plain_modulus multiply to ", std::ceil(bits),
+                       " bits, but the limit is ", fhe::kMaxPrimeBits, ". Take fewer or smaller ones.");
+  }
+}
+
+hashing::CuckooShape shape_without_bins(const Parameters& given) {
+  const auto moduli = given.get<Counts>("fhe.plain_modulus");
+  const hashing::CuckooShape shape{
+      .functions = static_cast<unsigned>(given.get<Count>("hashing.functions").value_or(4)),
+      .tables =
+          static_cast<unsigned>(given.get<Count>("hashing.tables").value_or(moduli ? moduli->size() : 1)),
+      .max_evictions = given.get<Count>("hashing.max_evictions").value_or(1024)};
+  if (moduli && moduli->size() != shape.tables) {
+    throw BadParameter("hashing.tables", "hashing.tables is ", shape.tables, ", but fhe.plain_modulus has ",
+                       moduli->size(),
+                       " prime(s). Each table needs its own: give one a table, or set it to auto.");
+  }
+  return shape;
+}
+
+void check_given_bins(const hashing::CuckooShape& shape, Count items) {
+  if (shape.bins % shape.tables != 0 || shape.bins_per_table() < shape.functions) {
+    throw BadParameter("hashing.bins", "hashing.bins is ", shape.bins, ", but it must be a multiple of the ",
+                       shape.tables, " table(s), with a bin in each for all ", shape.functions,
+                       " functions. Raise it to ",
+                       round_up(std::max<Count>(shape.bins, shape.tables * shape.functions), shape.tables),
+                       ", or leave it out.");
+  }
+  if (hashing::cuckoo_failure_log2(shape, items) <= kStatisticalLog2) return;
+  const Count enough = hashing::cuckoo_bins(shape, items, kStatisticalLog2);
+  throw BadParameter("hashing.bins", "sets.large has ", items, " items, but ", shape.bins,
+                     " bins hold at most ", hashing::cuckoo_capacity(shape, kStatisticalLog2),
+                     " at a failure rate of 2^-40. Raise ",
+                     enough == 0 ? "hashing.functions or hashing.max_evictions."
+                                 : text("hashing.bins to ", enough, ", or leave it out."));
+}
+
+// Whole ciphertexts, as a part of one costs as much. A preset keeps the paper's powers of two.
+Count fewest_bins(const hashing::CuckooShape& shape, const Request& request, std::size_t degree) {
+  const Count bins = hashing::cuckoo_bins(shape, request.large_size, kHashingLog2);
+  if (bins == 0 || bins > kMostBins) {
+    const char* key = request.parameters.get<Count>("hashing.functions") ? "hashing.functions" : "sets.large";
+    throw BadParameter(key, "No table of up to 2^31 bins holds ", request.large_size,
+                       " items at a failure rate of 2^-40 with ", shape.functions, " functions and ",
+                       shape.max_evictions,
+                       " evictions. Raise hashing.functions or hashing.max_evictions, or take fewer items.");
+  }
+  const Count per_table = round_up(bins / shape.tables, degree);
+  return shape.tables * (request.preset.empty() ? per_table : std::bit_ceil(per_table));
+}
+
+// The stored values, and a dummy for each side.
+Uint128 values_needed(const TablePlan& plan) {
+  return hashing::PermutationHash::stored_values(plan.shape, plan.compared_bits) + 2;
+}
+
+// The given moduli if they hold a bin's values, else the smallest that do. Empty if there are none.
+Counts moduli_for(const TablePlan& plan, const std::optional<Counts>& given, std::size_t degree) {
+  const Uint128 needed = values_needed(plan);
+  if (given) return std::ranges::min(*given) >= needed ? *given : Counts{};
+  Counts moduli;
+  Uint128 product = 1;
+  for (Uint128 least = needed; moduli.size() < plan.shape.tables; least = moduli.back() + 1) {
+    if (least >> fhe::kMaxPrimeBits != 0) return {};
+    moduli.push_back(fhe::next_batching_prime(static_cast<Count>(least), degree));
+    product *= moduli.back();
+    if (product >> fhe::kMaxPrimeBits != 0) return {};
+  }
+  return moduli;
+}
+
+[[noreturn]] void refuse_width(TablePlan plan, const std::optional<Counts>& given, const Request& request,
+                               std::size_t degree) {
+  const std::string problem = text(
+      "Items are compared on ", plan.compared_bits, " bits, so each of ", plan.shape.bins, " bins stores ",
+      std::ceil(std::log2(static_cast<double>(values_needed(plan)))), " bits, but ",
+      given ? text("fhe.plain_modulus ", std::ranges::min(*given), " is too small for that")
+            : text("the plain moduli of ", plan.shape.tables, " table(s) have at most 60 bits together"));
+  while (plan.compared_bits > 1 && moduli_for(plan, given, degree).empty()) --plan.compared_bits;
+  const char* wider = !request.preset.empty() ? "Leave out the preset"
+                      : given                 ? "Raise fhe.plain_modulus or leave it out"
+                      : plan.shape.tables > 1 ? "Lower hashing.tables"
+                                              : "Ask fewer items in a run";
+  const char* key = !request.preset.empty() ? "preset" : given ? "fhe.plain_modulus" : "hashing.bins";
+  throw BadParameter(key, problem, ". ", wider, ", raise hashing.bins, or set sets.item_bits to ",
+                     plan.compared_bits, request.synthetic ? "." : " and accept false matches.");
+}
+
+}  // namespace
+
+TablePlan plan_table(const Request& request, std::size_t degree, std::vector<std::string>& notes) {
+  TablePlan plan;
+  const unsigned enough =
+      hashing::bits_for_false_matches(request.large_size, request.items_asked(), kFalseMatchesLog2);
+  plan.item_bits = request.item_bits.value_or(enough);
+  plan.compared_bits = std::min(plan.item_bits, enough);  // equation 5
+  plan.hashed = !request.synthetic || plan.compared_bits < plan.item_bits;
+
+  const auto given_moduli = request.parameters.get<Counts>("fhe.plain_modulus");
+  const auto given_bins = request.parameters.get<Count>("hashing.bins");
+  if (given_moduli) check_plain_moduli(*given_moduli, degree);
+  plan.shape = shape_without_bins(request.parameters);
+  plan.shape.bins = given_bins ? *given_bins : fewest_bins(plan.shape, request, degree);
+  if (given_bins) check_given_bins(plan.shape, request.large_size);
+
+  const TablePlan smallest = plan;
+  while ((plan.plain_moduli = moduli_for(plan, given_moduli, degree)).empty()) {
+    if (given_bins || 2 * plan.shape.bins > kMostBinsForWidth)
+      refuse_width(smallest, given_moduli, request, degree);
+    plan.shape.bins *= 2;
+  }
+  if (plan.shape.bins > smallest.shape.bins) {
+    notes.push_back(text("The table has ", plan.shape.bins, " bins where ", smallest.shape.bins,
+                         " would hold the set, so that ", plan.compared_bits,
+                         "-bit items fit the plain modulus."));
+  }
+  plan.sender_dummy = static_cast<std::uint64_t>(values_needed(plan) - 2);
+  return plan;
+}
+
+}  // namespace psilab::protocols::cm25

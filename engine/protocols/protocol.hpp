@@ -1,0 +1,100 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/item_set.hpp"
+#include "core/thread_pool.hpp"
+#include "protocols/parameters.hpp"
+#include "transport/channel.hpp"
+
+// What a protocol declares, and what it is given. See docs/adding-a-protocol.md.
+namespace psilab::protocols {
+
+// The public facts of a run, which every party knows.
+struct Request {
+  std::string preset;  // empty for none; its values are already in `parameters`
+  Count large_size = 0;
+  Counts small_sizes;      // one a query
+  bool synthetic = false;  // the items are numbers of item_bits bits, not texts
+  std::optional<unsigned> item_bits;
+  Parameters parameters;
+
+  [[nodiscard]] Count items_asked() const {
+    return std::accumulate(small_sizes.begin(), small_sizes.end(), Count{0});
+  }
+};
+
+// Chances are log2, over the whole run.
+struct Guarantees {
+  unsigned security_bits = 128;
+  std::optional<std::string> circuit_privacy;  // flooded, oprf or none; absent without FHE
+  std::optional<unsigned> flooding_bits;
+  double error_bound_log2 = kNever;
+  double false_matches_log2 = kNever;  // their expected number, so it may exceed 0
+  double hashing_failure_log2 = kNever;
+};
+
+// A request with nothing left to `auto`. Resolving its parameters again must give the same.
+struct Resolution {
+  unsigned item_bits = 0;
+  Parameters parameters;
+  Guarantees guarantees;
+  std::vector<std::string> notes;
+  Count memory_bytes = 0;  // of the largest party
+  std::string output_party = "small";
+};
+
+// A party's surroundings.
+struct Session {
+  transport::Channel& channel;
+  transport::Meter& meter;
+  ThreadPool& pool;
+};
+
+// One role's body. The large party gets its one set in every call. The small party gets an empty set in the
+// set-up, and each query's own set after that.
+class Party {
+ public:
+  virtual ~Party() = default;
+  virtual void set_up(const ItemSet& set) = 0;
+  // `query` counts from 0. Only the output party returns a result.
+  virtual std::optional<ItemSet> query(std::size_t query, const ItemSet& set) = 0;
+};
+
+template <class Body>
+std::unique_ptr<Party> make_party(const Request& request, Session session) {
+  return std::make_unique<Body>(request, session);
+}
+
+struct Role {
+  std::string name;
+  std::function<std::unique_ptr<Party>(const Request&, Session)> make;
+};
+
+struct Preset {
+  std::string name;
+  std::string help;
+  unsigned item_bits = 0;  // of synthetic sets, where the study gives none
+  Parameters values;
+};
+
+struct Protocol {
+  std::string name;
+  std::string title;
+  std::string paper;
+  std::string result = "intersection";  // or union
+  std::string learns;                   // who learns what
+  bool insecure = false;
+  std::vector<Role> roles;
+  std::vector<ParameterSpec> parameters;
+  std::vector<Preset> presets;
+  // Throws BadParameter.
+  std::function<Resolution(const Request&)> resolve;
+};
+
+}  // namespace psilab::protocols

@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+
+# The engine with one more protocol, added as any other is. The harness's tests drive it.
+psilab_protocol(toy)
+psilab_registry(psilab_toy_registry)
+add_executable(psilab-engine-toy)
+target_link_libraries(psilab-engine-toy PRIVATE psilab_main psilab_toy_registry)
+install(TARGETS psilab-engine-toy DESTINATION "${PSILAB_BIN_DIR}")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/toy/toy\\.cpp$")
+add_executable(psilab-engine-tests ${sources})
+target_include_directories(psilab-engine-tests PRIVATE .)
+target_link_libraries(psilab-engine-tests PRIVATE psilab_app psilab_registry GTest::gtest_main)
