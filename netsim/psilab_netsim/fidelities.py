@@ -21,6 +21,8 @@ _Result = TypeVar("_Result")
 _LARGEST_TIME_SCALE = 1000
 # A link that only just passes its probe has nothing to spare once the parties compute.
 _HEADROOM = 1.5
+# One stall of the machine says little about how far behind it is.
+_LARGEST_STEP = 8
 
 
 def namespaces_problem() -> str | None:
@@ -66,7 +68,7 @@ def _slowing_down(attempt: Callable[[float], _Result]) -> _Result:
         try:
             return in_worker(partial(attempt, time_scale), fresh_namespaces())
         except TooSlow as miss:
-            slower = float(math.ceil(time_scale * max(2, _HEADROOM * miss.factor)))
+            slower = float(math.ceil(time_scale * min(max(2, _HEADROOM * miss.factor), _LARGEST_STEP)))
             if slower > _LARGEST_TIME_SCALE:
                 raise Unavailable(f"even {time_scale:g} times slower, {miss}") from None
             time_scale = slower

@@ -57,7 +57,7 @@ class Window:
     def __init__(self, tuning: Tuning, rtt: float) -> None:
         self.size = float(tuning.first_window)
         self._tuning = tuning
-        self._threshold = float(tuning.slow_start_until)
+        self._threshold = math.inf
         self._smoothed_rtt = rtt
         self._recovered_at = 0
         self._busiest = 0
@@ -69,14 +69,15 @@ class Window:
 
     def grow(self, part: _Part, now: float) -> None:
         """A window grows only while it is what holds the sender back."""
-        self._smoothed_rtt += (now - part.sent_at - self._smoothed_rtt) / 8
+        weight = 1 - (7 / 8) ** math.ceil(part.segments / self._tuning.batch)
+        self._smoothed_rtt += weight * (now - part.sent_at - self._smoothed_rtt)
         if part.offset < self._recovered_at:
             return
         if self.size < self._threshold:
             if self.size < 2 * self._busiest:
                 self.size = min(self.size + part.segments, self._threshold, 2 * self._busiest)
         elif self._busiest >= int(self.size):
-            self.size = min(self.size + part.segments / int(self.size), self._tuning.largest_window)
+            self.size += part.segments / int(self.size)
 
     def halve(self, part: _Part, sent: int) -> None:
         if part.offset >= self._recovered_at:
@@ -106,7 +107,7 @@ class Flow:
         self._clock = clock
         self._route = route
         self._up, self._down = wires
-        self._batch = tuning.batch
+        self._tuning = tuning
         self._window = Window(tuning, route.rtt)
         self._on_progress = on_progress
         self._sent = self._allowed = self._in_flight = self._burst = 0
@@ -132,7 +133,8 @@ class Flow:
             room = int(self._window.size) - self._in_flight
             if room <= 0:
                 return
-            segments = min(room, max(1, int(self._window.size) // _PARTS_OF_A_WINDOW))
+            window = min(int(self._window.size), self._tuning.full_window)
+            segments = min(room, max(1, window // _PARTS_OF_A_WINDOW))
             part = _Part(self._sent, min(ready, segments * SEGMENT_BYTES), self._clock.now)
             self._sent += part.size
             self._in_flight += part.segments
@@ -152,7 +154,7 @@ class Flow:
 
     def _delay(self) -> float:
         # Packets keep their order, so a burst is as late as the latest of its n uniform draws.
-        packets = math.ceil(self._burst / (self._batch * SEGMENT_BYTES))
+        packets = math.ceil(self._burst / (self._tuning.batch * SEGMENT_BYTES))
         return self._route.rtt / 2 + self._route.jitter * (0.5 - 1 / (packets + 1))
 
     def _miss(self, part: _Part) -> None:

@@ -76,6 +76,9 @@ def bytes_per_second(rate: float | None) -> float:
 def require_links(links: Links, parties: Iterable[str]) -> dict[str, Link]:
     """The links of just these parties."""
     try:
-        return {party: links[party] for party in parties}
+        found = {party: links[party] for party in parties}
     except KeyError as missing:
         raise ValueError(f"{missing} has no link. There are links for {sorted(links)}.") from None
+    if not found:
+        raise ValueError("There are no parties. Give at least one.")
+    return found

@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from . import linux
+from .flow import Wire
+from .links import Route
 from .traces import Span, Step
 
 _BLOCK = memoryview(bytes(1 << 20))
@@ -19,12 +21,18 @@ _GRACE_SECONDS = 100e-6
 
 class Player:
     def __init__(self, time_scale: float) -> None:
-        self.sockets: dict[str, socket.socket] = {}
         self.spans: list[Span] = []
-        # How much later than its script said it sent, in all.
+        # How long its links stood idle because it sent later than its script said.
         self.late_seconds = 0.0
         self._time_scale = time_scale
+        self._sockets: dict[str, socket.socket] = {}
+        self._wires: dict[str, Wire] = {}
         self._unread: Counter[str] = Counter()
+
+    def attach(self, peer: str, connection: socket.socket, route: Route) -> None:
+        connection.setblocking(False)
+        self._sockets[peer] = connection
+        self._wires[peer] = Wire(route.bytes_per_second / self._time_scale)
 
     def play(self, steps: Sequence[Step], start: float) -> None:
         """Each step starts when the last was due to end, so that oversleeping does not add up."""
@@ -39,34 +47,34 @@ class Player:
         _sleep_until(start)
 
     def _send(self, step: Step, due: float) -> float:
-        connection = self.sockets[step.peer]
+        connection, wire = self._sockets[step.peer], self._wires[step.peer]
         for size, work in step.pieces():
             due += work * self._time_scale
             _sleep_until(due)
-            late = time.monotonic() - due
+            now = time.monotonic()
+            self.late_seconds += max(0.0, now - max(due + _GRACE_SECONDS, wire.free_at))
+            wire.carry(size, now)
             while size:
                 try:
                     size -= connection.send(_BLOCK[:size])
                 except BlockingIOError:
                     self._wait_for_room(connection)
                     due = time.monotonic()
-        if step.size:
-            self.late_seconds += max(0.0, late - _GRACE_SECONDS)
         return due
 
     def _wait_for_room(self, connection: socket.socket) -> None:
         watched = select.poll()
-        for other in self.sockets.values():
+        for other in self._sockets.values():
             watched.register(other, select.POLLIN | (select.POLLOUT if other is connection else 0))
         ready = dict(watched.poll())
-        for peer, other in self.sockets.items():
+        for peer, other in self._sockets.items():
             if other.fileno() in ready:
                 self._take(peer, math.inf)
 
     def _receive(self, step: Step, start: float) -> float:
         _sleep_until(start)
         watched = select.poll()
-        watched.register(self.sockets[step.peer], select.POLLIN)
+        watched.register(self._sockets[step.peer], select.POLLIN)
         first_byte = last_byte = start
         while (missing := step.size - self._unread[step.peer]) > 0:
             if not self._take(step.peer, missing):
@@ -79,7 +87,7 @@ class Player:
 
     def _take(self, peer: str, most: float) -> bool:
         with contextlib.suppress(BlockingIOError):
-            size = self.sockets[peer].recv_into(_SCRATCH, int(min(most, len(_SCRATCH))), socket.MSG_TRUNC)
+            size = self._sockets[peer].recv_into(_SCRATCH, int(min(most, len(_SCRATCH))), socket.MSG_TRUNC)
             self._unread[peer] += size
             return True
         return False

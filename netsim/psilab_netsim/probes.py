@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING
 
+from . import linux
 from .links import Link, Links
 from .outcomes import RTT_TOLERANCE_SECONDS, TOLERANCE, Probe, TooSlow
 from .topology import Topology
@@ -20,7 +21,7 @@ from .topology import Topology
 if TYPE_CHECKING:
     from .hosts import LightHost
 
-_TRANSFER_SECONDS = 0.04
+_TRANSFER_SECONDS = 0.05
 _LONGEST_TRANSFER_BYTES = 1 << 26
 _PINGS = 9
 _PINGING_SECONDS = 0.02
@@ -36,7 +37,7 @@ _BLOCK = memoryview(bytes(1 << 20))
 def probe_links(topology: Topology, links: Links, time_scale: float) -> list[Probe]:
     """Raises TooSlow unless every link is within tolerance."""
     prober = _Prober(topology.reference, time_scale)
-    with ThreadPoolExecutor(_LINKS_AT_ONCE) as pool:
+    with _threads(_LINKS_AT_ONCE) as pool:
         return list(pool.map(prober.probe, links, map(topology.hosts.get, links), links.values()))
 
 
@@ -54,13 +55,13 @@ class _Prober:
             partial(self._round_trip, host, link.rtt * self._time_scale),
         )
 
-        def rate(direction: str, asked: float | None, *ends: LightHost) -> float | None:
+        def rate(direction: str, asked: float | None, source: LightHost, sink: LightHost) -> float | None:
             if asked is None:
                 return None
-            measure = partial(self._rate, *ends, asked / self._time_scale, link.rtt * self._time_scale)
+            measure = partial(self._rate, source, sink, asked / self._time_scale, link.rtt * self._time_scale)
             return self._within(f"the {direction} rate of {party}'s link", asked, TOLERANCE * asked, measure)
 
-        with ThreadPoolExecutor(1) as pool:
+        with _threads(1) as pool:
             up = pool.submit(rate, "up", link.up, host, self._reference)
             down = rate("down", link.down, self._reference, host)
         return Probe(party, link.up, up.result(), link.down, down, link.rtt, rtt)
@@ -111,7 +112,7 @@ class _Prober:
             with (
                 server.accept()[0] as writer,
                 self._turn_if(rate > _FAST_RATE),
-                ThreadPoolExecutor(1) as pool,
+                _threads(1) as pool,
             ):
                 writer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 writer.settimeout(reader.gettimeout())
@@ -121,6 +122,10 @@ class _Prober:
                     left -= reader.recv_into(scratch)
                 seconds = time.monotonic() - started.result() - rtt / 2
         return 8 * size / seconds * self._time_scale
+
+
+def _threads(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count, initializer=linux.be_punctual)
 
 
 def _bound(host: LightHost, kind: socket.SocketKind, rtt: float) -> socket.socket:

@@ -1,6 +1,7 @@
-"""Runs `psilab-relay` on the router, and judges whether it kept time."""
+"""Runs `psilab-relay` on the router."""
 
 import os
+import signal
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -31,18 +32,29 @@ class Relay:
         )
         self._ask(f"{table}\n")
         topology.router.run("iptables", ["--append", "FORWARD", "--jump", "NFQUEUE", "--queue-num", "0"])
+        # Without the relay no packet moves, and the parties would wait for ever.
+        signal.signal(signal.SIGCHLD, self._require_running)
 
     def late_seconds(self) -> float:
         """The time that runs have lost so far because packets left late."""
         return self._ask("\n")
 
+    def _require_running(self, *_: object) -> None:
+        if self._process.poll() is not None:
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            raise self._stopped()
+
+    def _stopped(self) -> Unavailable:
+        assert self._process.stderr
+        self._process.kill()
+        return Unavailable(last_line(os.read(self._process.stderr.fileno(), 4096)) or "the relay stopped")
+
     def _ask(self, request: str) -> float:
         process = self._process
-        assert process.stdin and process.stdout and process.stderr
+        assert process.stdin and process.stdout
         try:
             process.stdin.write(request.encode())
             process.stdin.flush()
             return float(process.stdout.readline())
         except (BrokenPipeError, ValueError):
-            process.kill()
-            raise Unavailable(last_line(process.stderr.read()) or "the relay stopped") from None
+            raise self._stopped() from None

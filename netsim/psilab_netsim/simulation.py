@@ -7,7 +7,7 @@ from functools import partial
 from .flow import Clock, Flow, Wire
 from .links import Links, Route, bytes_per_second, require_links
 from .outcomes import Timing
-from .tcp import buffer_bytes, tunings
+from .tcp import Buffers, tunings
 from .traces import Span, Step, Traces, messages, read_scripts, retimed, stages
 
 # A party yields the time until which it works, or None to wait until one of its flows has moved.
@@ -15,13 +15,13 @@ _Activity = Iterator[float | None]
 
 
 class _Party:
-    def __init__(self, clock: Clock, buffer: int) -> None:
+    def __init__(self, clock: Clock, buffers: Buffers) -> None:
         self.outgoing: dict[str, Flow] = {}
         self.incoming: dict[str, Flow] = {}
         self.spans: list[Span] = []
         self.done = True
         self._clock = clock
-        self._buffer = buffer
+        self._buffers = buffers
         self._read: Counter[str] = Counter()
         self._activity: _Activity = iter(())
         self._waiting = False
@@ -57,9 +57,9 @@ class _Party:
     def _send(self, step: Step) -> _Activity:
         flow = self.outgoing[step.peer]
         for size, work in step.pieces():
-            while flow.written + size - flow.acknowledged > self._buffer:
+            while flow.written + size - flow.acknowledged > self._buffers.send:
                 for other in self.incoming.values():
-                    other.allow(other.delivered + self._buffer)
+                    other.allow(other.delivered + self._buffers.receive)
                 yield None
             yield self._clock.now + work
             flow.write(size)
@@ -68,7 +68,7 @@ class _Party:
         flow = self.incoming[step.peer]
         first = self._read[step.peer]
         self._read[step.peer] = end = first + step.size
-        flow.allow(end + self._buffer)
+        flow.allow(end + self._buffers.receive)
         while flow.delivered < min(first + 1, end):
             yield None
         copied_at = self._clock.now + step.work
@@ -86,15 +86,15 @@ def model(links: Links, traces: Traces) -> Timing:
     """Times the traces on these links by calculation alone."""
     links = require_links(links, traces)
     scripts = read_scripts(traces)
-    clock, buffer, tuning = Clock(), buffer_bytes(links), tunings(links)
-    parties = {name: _Party(clock, buffer) for name in scripts}
+    clock, buffers, tuning = Clock(), Buffers.of(links), tunings(links)
+    parties = {name: _Party(clock, buffers) for name in scripts}
     up = {name: Wire(bytes_per_second(link.up)) for name, link in links.items()}
     down = {name: Wire(bytes_per_second(link.down)) for name, link in links.items()}
     for sender, receiver in messages(scripts):
         route = Route.between(links[sender], links[receiver])
         wake = partial(_wake, parties[sender], parties[receiver])
         flow = Flow(clock, route, (up[sender], down[receiver]), tuning[sender], wake)
-        flow.allow(buffer)
+        flow.allow(buffers.receive)
         parties[sender].outgoing[receiver] = parties[receiver].incoming[sender] = flow
     for stage in stages(scripts):
         for name, steps in stage.items():

@@ -28,8 +28,8 @@ class Tuning:
     cold: bool
     lossy: bool
     first_window: int
-    slow_start_until: int
-    largest_window: int
+    # A window that keeps the link busy with room to spare.
+    full_window: int
     # Segments that cross the kernel and the relay as one packet.
     batch: int
     rto_min: float
@@ -38,18 +38,17 @@ class Tuning:
     def of(cls, route: Route, cold: bool) -> "Tuning":
         segments_per_second = route.bytes_per_second / SEGMENT_BYTES
         in_flight = segments_per_second * (2 * (route.rtt + route.jitter) + _SLACK_SECONDS)
-        largest = int(min(max(in_flight, _SMALLEST_WINDOW), _LARGEST_WINDOW))
+        full = int(min(max(in_flight, _SMALLEST_WINDOW), _LARGEST_WINDOW))
         # A connection that has long run under loss has Reno's mean window (Mathis et al., 1997).
-        settled = min(largest, max(2, round(math.sqrt(1.5 / route.loss)))) if route.loss else largest
+        settled = min(full, max(2, round(math.sqrt(1.5 / route.loss)))) if route.loss else full
         # A millisecond of traffic, or more where a whole window would otherwise flood the relay's socket.
-        batch = max(segments_per_second / 1000, 0 if cold else largest / _SMALLEST_WINDOW, 1)
+        batch = max(segments_per_second / 1000, 0 if cold else full / _SMALLEST_WINDOW, 1)
         rto_min = _LINUX_RTO_MIN_SECONDS + route.jitter + 2 / segments_per_second
         return cls(
             cold=cold,
             lossy=route.loss > 0,
             first_window=_COLD_WINDOW if cold else settled,
-            slow_start_until=largest if cold else settled,
-            largest_window=largest,
+            full_window=full,
             # The relay drops whole packets, and a loss is one segment.
             batch=1 if route.loss else int(min(batch, _LARGEST_BATCH)),
             # Where nothing is lost, a timeout could only mistake a queue for a loss.
@@ -76,9 +75,17 @@ def tunings(links: Links) -> dict[str, Tuning]:
     return found
 
 
-def buffer_bytes(links: Links) -> int:
-    """What each socket holds in each direction: enough that a buffer never holds a link below its rate."""
-    if not any(link.rtt or link.jitter for link in links.values()):
-        return _SMALLEST_BUFFER_BYTES
-    window = max(tuning.largest_window for tuning in tunings(links).values())
-    return max(_SMALLEST_BUFFER_BYTES, 2 * window * SEGMENT_BYTES)
+@dataclass(frozen=True)
+class Buffers:
+    """What each socket holds, in bytes: enough that a buffer never keeps a link below its rate."""
+
+    send: int
+    receive: int
+
+    @classmethod
+    def of(cls, links: Links) -> "Buffers":
+        send = _SMALLEST_BUFFER_BYTES
+        if any(link.rtt or link.jitter for link in links.values()):
+            send = max(send, SEGMENT_BYTES * max(tuning.full_window for tuning in tunings(links).values()))
+        # The relay lets acknowledgements overtake data by up to three of the smallest send buffers.
+        return cls(send, max(4 * _SMALLEST_BUFFER_BYTES, 2 * send))

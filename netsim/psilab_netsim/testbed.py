@@ -1,19 +1,20 @@
 """One attempt at a run on Mininet, at one time scale. Its functions are jobs for a worker."""
 
-import math
+import contextlib
 import socket
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from . import linux
 from .commands import Commands, fill_in
 from .launcher import Party, supervise, timed_out
-from .links import Link, Links
-from .outcomes import RTT_TOLERANCE_SECONDS, TOLERANCE, Execution, TooSlow
+from .links import Link, Links, Route
+from .outcomes import Execution, Unavailable
 from .player import Player
 from .probes import probe_links
+from .punctuality import Punctuality
 from .relay import Relay
 from .topology import Topology
 from .traces import Scripts, Span, messages, stages
@@ -27,13 +28,15 @@ _HEAD_START_SECONDS_A_PLAYER = 0.0003
 
 def build_a_link(relay: Path) -> None:
     links = {"party": Link(up=1e6, down=1e6)}
-    Relay(relay, Topology(links, 1), links)
+    with _building():
+        Relay(relay, Topology(links, 1), links)
 
 
 def emulate(
     relay: Path, links: Links, commands: Commands, logs: Path, timeout: float | None, time_scale: float
 ) -> Execution:
-    testbed = _Testbed(relay, links, time_scale)
+    with _building():
+        testbed = _Testbed(relay, links, time_scale)
     testbed.emulate(commands, logs, timeout)
     return testbed.execution
 
@@ -41,7 +44,8 @@ def emulate(
 def replay(
     relay: Path, links: Links, scripts: Scripts, timeout: float | None, time_scale: float
 ) -> tuple[Execution, dict[str, list[Span]]]:
-    testbed = _Testbed(relay, links, time_scale)
+    with _building():
+        testbed = _Testbed(relay, links, time_scale)
     return testbed.execution, testbed.replay(scripts, timeout)
 
 
@@ -49,6 +53,7 @@ class _Testbed:
     """Links that are built, shaped and probed."""
 
     def __init__(self, relay: Path, links: Links, time_scale: float) -> None:
+        self._links = links
         self._time_scale = time_scale
         self._topology = Topology(links, time_scale)
         on_the_wire = {party: link.slowed(time_scale) for party, link in links.items()}
@@ -56,31 +61,27 @@ class _Testbed:
         self._relay = Relay(relay, self._topology, on_the_wire) if shaped else None
         self.execution = Execution(time_scale, probe_links(self._topology, links, time_scale))
         self._players: dict[str, Player] = {}
-        self._marks: list[tuple[float, float]] = []
 
     def emulate(self, commands: Commands, logs: Path, timeout: float | None) -> None:
         hosts = self._topology.hosts
         endpoints = {party: f"{host.address}:{_PORT}" for party, host in hosts.items()}
-        self._mark()
+        punctuality = Punctuality(self._late_seconds, self._time_scale)
         parties = []
         for name, words in commands.items():
             with hosts[name].entered():
                 parties.append(Party(name, fill_in(words, endpoints, self._time_scale), logs))
-        supervise(parties, timeout, self._time_scale, self._mark)
-        # What comes before the first barrier and after the last is not timed.
-        if len(self._marks) > 2:
-            del self._marks[0]
-        else:
-            self._mark()
-        self._require_punctuality()
+        supervise(parties, timeout, self._time_scale, punctuality.at_barrier)
+        punctuality.at_end()
 
     def replay(self, scripts: Scripts, timeout: float | None) -> dict[str, list[Span]]:
         self._players = players = {party: Player(self._time_scale) for party in scripts}
-        self._connect({(min(pair), max(pair)) for pair in messages(scripts)})
+        with _building():
+            self._connect({(min(pair), max(pair)) for pair in messages(scripts)})
         linux.be_punctual()
         # Not a context: after a fault the worker must end without waiting for the threads.
         pool = ThreadPoolExecutor(len(players))
-        self._mark()
+        punctuality = Punctuality(self._late_seconds, self._time_scale)
+        punctuality.at_barrier()
         origin = time.monotonic()
         deadline = None if timeout is None else origin + timeout * self._time_scale
         for stage in stages(scripts):
@@ -93,8 +94,8 @@ class _Testbed:
                 future.result()
             if pending:
                 raise timed_out(min(playing[future] for future in pending), timeout)
-            self._mark()
-        self._require_punctuality()
+            punctuality.at_barrier()
+        punctuality.at_end()
         scale = self._time_scale
         return {
             party: [((start - origin) / scale, (end - origin) / scale) for start, end in player.spans]
@@ -112,27 +113,21 @@ class _Testbed:
             for end in ends:
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 end.send(b"\0")
-            for end in ends:
+            for end, (party, peer) in zip(ends, ((second, first), (first, second)), strict=True):
                 end.recv(1)
-                end.setblocking(False)
-            self._players[second].sockets[first], self._players[first].sockets[second] = ends
+                self._players[party].attach(peer, end, Route.between(self._links[party], self._links[peer]))
 
         with ThreadPoolExecutor(_CONNECTIONS_AT_ONCE) as pool:
             list(pool.map(lambda pair: connect(*pair), pairs))
 
-    def _mark(self) -> None:
-        """Notes the time and the lateness so far, where one stage ends and the next begins."""
-        late = self._relay.late_seconds() if self._relay else 0.0
-        if late == math.inf:
-            raise TooSlow("the relay could not take packets as fast as they came")
-        late += max((player.late_seconds for player in self._players.values()), default=0.0)
-        self._marks.append((time.monotonic(), late))
+    def _late_seconds(self) -> float:
+        relay = self._relay.late_seconds() if self._relay else 0.0
+        return relay + max((player.late_seconds for player in self._players.values()), default=0.0)
 
-    def _require_punctuality(self) -> None:
-        """The first stage is judged alone and the others together, as their times are reported."""
-        for (start, late_before), (end, late_after) in zip(
-            self._marks[:2], [*self._marks[1:2], self._marks[-1]], strict=False
-        ):
-            late, seconds = late_after - late_before, end - start
-            if late > TOLERANCE / 2 * seconds + RTT_TOLERANCE_SECONDS * self._time_scale:
-                raise TooSlow(f"packets were late for {late:.2g} of {seconds:.2g} s")
+
+@contextlib.contextmanager
+def _building() -> Iterator[None]:
+    try:
+        yield
+    except OSError as fault:
+        raise Unavailable(f"cannot build the links: {fault}") from None

@@ -8,7 +8,7 @@ import resource
 from typing import TYPE_CHECKING, Any
 
 from .links import Link, Links, Route
-from .tcp import SEGMENT_BYTES, Tuning, buffer_bytes, tunings
+from .tcp import SEGMENT_BYTES, Buffers, Tuning, tunings
 
 if TYPE_CHECKING:
     from .hosts import LightHost
@@ -26,7 +26,7 @@ class Topology:
         _, most_descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_descriptors, most_descriptors))
         self._time_scale = time_scale
-        self._buffer = buffer_bytes(links)
+        self._buffers = Buffers.of(links)
         self._net = LightNet()
         self.router: LightHost = self._net.addHost("router")
         self.reference = self._add_host()
@@ -57,12 +57,12 @@ class Topology:
         return host
 
     def _configure(self, host: LightHost, routes: dict[str, Tuning]) -> None:
-        buffer = self._buffer
+        send, receive = self._buffers.send, self._buffers.receive
         # The kernel counts its own overhead in a buffer, and offers half of one as the window.
         host.set_ipv4(
             {
-                "tcp_wmem": f"4096 {buffer} {buffer}",
-                "tcp_rmem": f"4096 {2 * buffer} {2 * buffer}",
+                "tcp_wmem": f"4096 {send} {send}",
+                "tcp_rmem": f"4096 {2 * receive} {2 * receive}",
                 # Reno is in every kernel, and goes by round trips, so that it slows down with the clock.
                 "tcp_congestion_control": "reno",
                 "tcp_no_metrics_save": 1,
@@ -77,8 +77,7 @@ class Topology:
         for target, tuning in routes.items():
             lines.append(
                 f"route add {target} via {host.params['gateway']} quickack 1"
-                f" initcwnd {tuning.first_window} ssthresh lock {tuning.slow_start_until}"
-                f" cwnd lock {tuning.largest_window} initrwnd {buffer // SEGMENT_BYTES}"
+                f" initcwnd {tuning.first_window} initrwnd {receive // SEGMENT_BYTES}"
                 f" rto_min {round(1000 * min(tuning.rto_min * self._time_scale, 100))}ms"
             )
         host.run("ip", ["-batch", "-"], lines)

@@ -97,6 +97,16 @@ class Lateness {
   double counted_until_ = 0;
 };
 
+// A core that sleeps deeply wakes late. Where a lone packet's delay is all that matters, doze for its end.
+double wake_time(const Shaper& shaper) {
+  constexpr std::size_t kFewPackets = 4;
+  constexpr double kDozeSeconds = 1e-3;
+  constexpr double kNapSeconds = 40e-6;
+  const double due = shaper.next_due();
+  if (shaper.packets_held() > kFewPackets) return due;
+  return std::min(due, std::max(due - kDozeSeconds, now() + kNapSeconds));
+}
+
 // Returns whether standard input is ready.
 bool wait(const PacketQueue& queue, double until) {
   std::array<pollfd, 2> watched{{{STDIN_FILENO, POLLIN, 0}, {queue.descriptor(), POLLIN, 0}}};
@@ -135,7 +145,7 @@ void serve() {
       // core.
       const bool idle = shaper.next_due() == kNever;
       const double waited_before = idle ? lateness.seconds_without_core() : 0;
-      asked = wait(queue, shaper.next_due());
+      asked = wait(queue, wake_time(shaper));
       if (idle && !asked) lateness.note(now() - (lateness.seconds_without_core() - waited_before), now());
       forward(queue, shaper, lateness);
     }

@@ -44,6 +44,8 @@ void read_headers(std::span<const std::byte> bytes, Packet& packet) {
   }
   const std::size_t total_bytes = ntohs(ip.tot_len);
   packet.payload_bytes = total_bytes > header_bytes ? total_bytes - header_bytes : 0;
+  packet.ports = (std::uint32_t{tcp.source} << 16) | tcp.dest;
+  packet.acknowledged = ntohl(tcp.ack_seq);
   packet.in_stream = packet.payload_bytes > 0 || tcp.fin != 0 || tcp.rst != 0;
 }
 

@@ -6,6 +6,9 @@ namespace psilab::relay {
 namespace {
 
 constexpr double kSegmentBytes = 1448;
+// TCP discards data whose acknowledgement number is more than a receive window behind (RFC 5961). The hosts
+// offer 128 MiB or more.
+constexpr std::uint32_t kLargestLeadBytes = 96U << 20;
 
 }  // namespace
 
@@ -38,8 +41,11 @@ Shaper::Route& Shaper::route_of(const Packet& packet) {
   return route;
 }
 
-bool Shaper::admit(const Packet& packet, double now) {
+bool Shaper::admit(Packet packet, double now) {
   Route& route = route_of(packet);
+  if (route.in_flight == 0) route.head = packet;
+  packet.in_stream |=
+      packet.ports == route.head.ports && packet.acknowledged - route.head.acknowledged > kLargestLeadBytes;
   // Headers are free, so an acknowledgement does not queue behind data that flows the same way.
   if (!packet.in_stream) {
     held_.push({now + route.delay, admitted_++, packet, &route, false});
@@ -65,8 +71,10 @@ std::optional<Release> Shaper::next_release(double now) {
     Held next = held_.top();
     held_.pop();
     Route& route = *next.route;
+    if (!next.packet.in_stream) return Release{next.packet, next.due, false};
     if (!next.before_downlink) {
-      return Release{next.packet, next.due, next.packet.in_stream && --route.in_flight == 0};
+      route.head = next.packet;
+      return Release{next.packet, next.due, --route.in_flight == 0};
     }
     // The two links work on a packet at the same time, so only the slower one's time counts.
     const std::uint32_t bytes = next.packet.payload_bytes;

@@ -48,9 +48,10 @@ class Shaper {
   explicit Shaper(Links links) : links_(std::move(links)) {}
 
   // False if the packet is lost.
-  bool admit(const Packet& packet, double now);
+  bool admit(Packet packet, double now);
   std::optional<Release> next_release(double now);
   [[nodiscard]] double next_due() const { return held_.empty() ? kNever : held_.top().due; }
+  [[nodiscard]] std::size_t packets_held() const { return held_.size(); }
 
  private:
   struct Route {
@@ -62,6 +63,7 @@ class Shaper {
     double loss_due = 0.5;
     double last_arrival = 0;
     std::size_t in_flight = 0;
+    Packet head;  // the oldest packet in flight, or the one before it
   };
 
   struct Held {
