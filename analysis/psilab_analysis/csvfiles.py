@@ -3,16 +3,21 @@
 import re
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from psilab_analysis.errors import ReportError
 
+# As a program writes one, or nothing. Padding zeros, as in 010 and 1.10, are the mark of a name.
+_PLAIN_NUMBER = r"(?:-?(?:0|[1-9][0-9]*)(?:\.(?:0|[0-9]*[1-9]))?(?:e[-+]?[0-9]+)?)?"
 _NEEDS_GUARD = re.compile(r"^(?='*[=+\-@\t\r])")
 _GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
 
-def read_csv(path: Path, text: Collection[str], numbers: Collection[str]) -> pd.DataFrame:
+def read_csv(
+    path: Path, text: Collection[str], numbers: Collection[str], required: Collection[str] = ()
+) -> pd.DataFrame:
     """A file's rows, with every column of `text` and `numbers`, whether or not the file has it.
 
     Any other column holds numbers if all its cells do. An empty cell is "" or NaN. No file, no rows.
@@ -23,18 +28,19 @@ def read_csv(path: Path, text: Collection[str], numbers: Collection[str]) -> pd.
         cells = pd.DataFrame()
     except (OSError, ValueError) as error:
         raise damaged(path, str(error).strip()) from error
-    columns = {}
+    if len(cells) and (absent := [name for name in required if name not in cells]):
+        raise damaged(path, f"it has no column {absent[0]}")
+    columns: dict[str, Any] = {}
     for name in dict.fromkeys([*cells.columns, *text, *numbers]):
         column = cells[name] if name in cells else pd.Series("", index=cells.index, dtype=str)
-        if name not in text:
+        if name in numbers or (name not in text and column.str.fullmatch(_PLAIN_NUMBER).all()):
             parsed = pd.to_numeric(column.where(column != ""), errors="coerce").astype(float)
             words = column[parsed.isna() & (column != "")]
-            if words.empty:
-                columns[name] = parsed
-                continue
-            if name in numbers:
+            if len(words):
                 raise damaged(path, f"line {words.index[0] + 2} has {words.iloc[0]!r} for {name}, a number")
-        columns[name] = column.str.replace(_GUARD, "", regex=True)
+            columns[name] = parsed
+        else:
+            columns[name] = column.str.replace(_GUARD, "", regex=True)
     return pd.DataFrame(columns)
 
 

@@ -16,9 +16,9 @@ _LABELS = {
     "setup_cpu_seconds": "Set-up CPU time",
     "setup_bytes": "Set-up traffic",
     "setup_fidelity": "Set-up fidelity",
-    "online_seconds": "Time a query",
-    "online_cpu_seconds": "CPU time a query",
-    "online_bytes": "Traffic a query",
+    "online_seconds": "Time per query",
+    "online_cpu_seconds": "CPU time per query",
+    "online_bytes": "Traffic per query",
     "peak_rss_bytes": "Peak memory",
     "error_bound_log2": "Error bound (log₂)",
     "cpu_seconds": "CPU time",
@@ -29,7 +29,7 @@ _LABELS = {
     "rate": "Failure rate",
     "ci_low": "Lower confidence limit",
     "ci_high": "Upper confidence limit",
-    "coeff_bits": "Modulus primes (bits)",
+    "coeff_bits": "Modulus bits",
 }
 _GROUPS = ("hashing.", "fhe.", "options.", "sets.", "network.")
 _RATES = ("bandwidth", "network.up", "network.down")

@@ -44,7 +44,7 @@ def points_of(results: Results, experiment: Experiment) -> Points:
 
 
 def marked(rows: pd.DataFrame, results: Results) -> pd.DataFrame:
-    """The rows, with a warning in the name of each insecure protocol, so that it goes wherever the name does."""
+    """The rows, with a warning in each insecure protocol's name, so that it goes wherever the name does."""
     names = rows["protocol"]
     return rows.assign(protocol=names.where(~names.isin(results.insecure()), names + INSECURE))
 

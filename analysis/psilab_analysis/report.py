@@ -28,7 +28,7 @@ def write_report(folder: Path) -> Path:
     try:
         results = load_results(folder)
         with figure_style(), warnings.catch_warnings():
-            # The fonts are fixed so that a report is the same everywhere. A letter that they lack shows as a box.
+            # Fixed fonts make a report the same everywhere. A letter that they lack shows as a box.
             warnings.filterwarnings(
                 "ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not support"
             )
@@ -90,11 +90,14 @@ def _figures(blocks: Sequence[Block]) -> list[Figure]:
 
 
 def _render(document: Document, blocks: Sequence[Block]) -> dict[str, bytes]:
-    """Every file of the report, by its path. The PDF comes last, so that a new one means that all are there."""
-    tables = [block for block in blocks if isinstance(block, Table) and block.name]
+    """Every file of the report, by path. The PDF comes last, so a new one means that all are there."""
+    folders: dict[str, Sequence[Table | Figure]] = {
+        "tables": [block for block in blocks if isinstance(block, Table) and block.name],
+        "figures": _figures(blocks),
+    }
     files: dict[str, bytes] = {}
     stems: dict[int, str] = {}
-    for folder, group in (("tables", tables), ("figures", _figures(blocks))):
+    for folder, group in folders.items():
         for block, stem in zip(group, safe_stems([block.name for block in group]), strict=True):
             stems[id(block)] = f"{folder}/{stem}"
             contents = table_files(block) if isinstance(block, Table) else figure_files(block)

@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 from pydantic import BaseModel, ValidationError
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from psilab_analysis.csvfiles import damaged, read_csv
 from psilab_analysis.errors import ReportError
@@ -99,7 +100,7 @@ def load_results(folder: Path) -> Results:
         _require(folder / "runs.csv")
     if any(each.kind != "protocol" for each in manifest.experiments):
         _require(folder / "hashing.csv")
-    runs = read_csv(folder / "runs.csv", _RUN_TEXT, _RUN_NUMBERS)
+    runs = read_csv(folder / "runs.csv", _RUN_TEXT, _RUN_NUMBERS, ("experiment", "status"))
     # Folders of earlier versions of the study may still be there: only those in runs.csv count.
     wanted = set(runs["run_id"])
     folders = [path for path in sorted(folder.glob("runs/*")) if path.name in wanted]
@@ -107,8 +108,10 @@ def load_results(folder: Path) -> Results:
     return Results(
         manifest,
         runs,
-        read_csv(folder / "measurements.csv", _MEASUREMENT_TEXT, ("repeat", "query", "value")),
-        read_csv(folder / "hashing.csv", _HASHING_TEXT, _HASHING_NUMBERS),
+        read_csv(
+            folder / "measurements.csv", _MEASUREMENT_TEXT, ("repeat", "query", "value"), ("run_id", "value")
+        ),
+        read_csv(folder / "hashing.csv", _HASHING_TEXT, _HASHING_NUMBERS, ("experiment",)),
         {run.name: _read_map(path, yaml.load) for run in folders for path in run.glob("run.yaml")},
         {
             run.name: [_read_map(path, json.loads) for path in sorted(run.glob("run*.json"))]

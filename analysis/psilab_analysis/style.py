@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import matplotlib as mpl
 import matplotlib.style
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -28,7 +27,9 @@ _SETTINGS: dict[str, Any] = {
     "xtick.labelsize": 7,
     "ytick.labelsize": 7,
     "legend.fontsize": 7,
-    "legend.title_fontsize": 7,
+    "legend.title_fontsize": 8.5,
+    "legend.handlelength": 2.8,
+    "figure.titlesize": 8.5,
     "legend.frameon": False,
     "text.color": INK,
     "axes.labelcolor": INK,
@@ -36,11 +37,11 @@ _SETTINGS: dict[str, Any] = {
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": f"cycler(color={list(PALETTE)})",
     "grid.color": "#e6e9ed",
     "grid.linewidth": 0.6,
     "lines.linewidth": 1.3,
-    "lines.markersize": 4,
+    "lines.markersize": 4.5,
     "text.parse_math": False,  # a user's "$5 or $6" is text
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "savefig.dpi": 200,

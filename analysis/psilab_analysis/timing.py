@@ -7,7 +7,7 @@ from psilab_analysis import units
 FIDELITIES = {
     "emulated": "Each party ran for real on its own Mininet host, and every byte crossed the link.",
     "replayed": "The protocol ran for real and was verified. Its trace then ran on Mininet, with real bytes.",
-    "modelled": "The protocol ran for real and was verified. Its trace then went through a model of the link.",
+    "modelled": "The protocol ran for real and was verified. A model of the link then timed its trace.",
 }
 
 
@@ -23,19 +23,23 @@ def fidelity(rows: pd.DataFrame) -> str:
     return units.listed([kind for kind in dict.fromkeys(kinds) if kind]) or units.MISSING
 
 
-def time_scale(rows: pd.DataFrame) -> str:
-    return f"time scale {units.span(rows['time_scale'], lambda value: f'{value:.3g}')}"
+def scales(rows: pd.DataFrame) -> str:
+    return units.span(rows["time_scale"], lambda value: units.number(round(value, 2)))
+
+
+def in_brief(rows: pd.DataFrame) -> str:
+    return f"{fidelity(rows)}, time scale {scales(rows)}"
 
 
 def statement(rows: pd.DataFrame) -> str:
     """One sentence on the times of some runs, by network where that matters."""
     ways: dict[str, list[str]] = {}
     for network, group in rows.groupby("network", sort=False):
-        ways.setdefault(f"{fidelity(group)}, {time_scale(group)}", []).append(str(network))
+        ways.setdefault(in_brief(group), []).append(str(network))
     if 1 < len(ways) <= 3:
         how = "; ".join(f"{way} on {units.listed(networks, 4)}" for way, networks in ways.items())
     else:
-        how = f"{fidelity(rows)}, {time_scale(rows)}"
+        how = in_brief(rows)
     names = machines(rows)
     return f"Times: {how}." + (f" They come from {units.listed(names)}." if len(names) > 1 else "")
 

@@ -88,7 +88,7 @@ def listed(words: Sequence[str], most: int = 8) -> str:
 
 
 def span(values: Iterable[float], show: Callable[[float], str]) -> str:
-    """From the least to the greatest, with a shared unit said once: `1.20–3.40 ms`."""
+    """From the least to the greatest, with a unit that they share said once."""
     known = [value for value in values if not math.isnan(value)]
     if not known:
         return MISSING

@@ -1,4 +1,4 @@
-"""Builds results folders as the workflow writes them, with made-up costs that are easy to work out by hand."""
+"""Builds results folders as the workflow does, with made-up costs that are easy to work out by hand."""
 
 import csv
 import hashlib
@@ -34,6 +34,7 @@ DEFAULTS = {
     **{"security_bits": 128, "circuit_privacy": "none", "flooding_bits": 0, "error_bound_log2": -40.2},
     **{"status": "ok", "reason": "", "false_positives": 0, "false_negatives": 0},
 }
+OUTCOMES = ("status", "reason", "false_positives", "false_negatives")
 SLOWDOWNS = (1.0, 1.2, 0.9)  # of each repeat, so that the first is the median of three
 
 
@@ -63,11 +64,7 @@ class Folder:
 
     def experiment(self, name, sweep=None, cases=({},), repeats=1, label=None, compare_with=(), **fixed):
         sweep = sweep or {}
-        swept = list(
-            dict.fromkeys(
-                [*(key for case in cases for key in case if key not in ("status", "reason")), *sweep]
-            )
-        )
+        swept = list(dict.fromkeys([*(key for case in cases for key in case if key not in OUTCOMES), *sweep]))
         entry = {
             "name": name,
             "label": label,
@@ -152,13 +149,19 @@ class Folder:
         return self.path
 
     def build(self):
-        """The text of each page of the report, with white space evened out."""
-        pages = pypdf.PdfReader(build_report(self.save())).pages
-        return [" ".join(page.extract_text().split()) for page in pages]
+        return pages_of(build_report(self.save()))
+
+    def figure_text(self, stem):
+        return pages_of(self.path / "figures" / f"{stem}.pdf")[0]
 
     def table(self, stem):
         with (self.path / "tables" / f"{stem}.csv").open(newline="", encoding="utf-8") as file:
             return list(csv.DictReader(file))
+
+
+def pages_of(path):
+    """The text of each page, with white space evened out."""
+    return [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(path).pages]
 
 
 def guarded(value):

@@ -2,7 +2,7 @@
 #let report = json("document.json")
 
 #let ink = rgb("#1f2933")
-#let grey = rgb("#66717d")
+#let grey = rgb("#5c6773")
 #let hairline = rgb("#d5dae0")
 #let accent = rgb("#0b5c8f")
 #let tones = (plain: ink, muted: grey, good: rgb("#17714b"), warning: rgb("#9a5b00"), bad: rgb("#b3261e"))
@@ -34,7 +34,9 @@
 
 #let paragraph(it) = {
   let body = if it.lead == "" { it.text } else { strong(text(tones.at(it.tone), it.lead)) + " " + it.text }
-  if it.tone == "plain" { par(body) } else if it.tone == "muted" { par(text(8.5pt, grey, body)) } else {
+  if it.tone == "plain" { block(sticky: it.lead != "", par(body)) } else if it.tone == "muted" {
+    par(text(8.5pt, grey, body))
+  } else {
     let colour = tones.at(it.tone)
     block(width: 100%, inset: (x: 9pt, y: 7pt), fill: colour.lighten(92%), stroke: (left: 2.5pt + colour), body)
   }
@@ -44,14 +46,15 @@
   set text(9pt)
   let depth = calc.ceil(it.entries.len() / it.columns)
   let column(entries) = grid(
-    columns: (if it.columns == 1 { 22% } else { 48% }, 1fr),
-    inset: (y: 3pt, right: 4pt),
+    columns: (if it.columns == 1 { 22% } else { auto }, 1fr),
+    align: (left, if it.columns == 1 { left } else { right }),
+    inset: (x, _) => (y: 3pt, right: if x == 0 { 8pt } else { 0pt }),
     stroke: (bottom: 0.4pt + hairline),
     ..entries.map(((label, value)) => (text(grey, label), value)).flatten(),
   )
   if depth > 0 {
     block(breakable: depth > 12, grid(
-      columns: (1fr,) * it.columns, column-gutter: 14pt, ..it.entries.chunks(depth).map(column),
+      columns: (1fr,) * it.columns, column-gutter: 22pt, ..it.entries.chunks(depth).map(column),
     ))
   }
 }
@@ -67,7 +70,7 @@
   set text(9pt)
   if it.label != "" { strong(it.label + ".") + " " }
   it.caption
-  if it.file != "" { h(0.6em, weak: true) + text(grey, mono(it.file, size: 6.5pt)) }
+  if it.file != "" { "  " + box(text(grey, mono(it.file, size: 6.5pt))) }
 }
 
 #let table-body(it, columns) = {
@@ -109,9 +112,9 @@
   )
 }
 
-// Fills the text's width: spare room goes to the columns that wrap, or else to all, and a wide table shrinks.
+// Spare room goes first to the columns that wrap, and a table that is too wide shrinks.
 #let fitted-table(it) = context {
-  let size = 8.5pt
+  let size = 9pt
   let natural = it.wraps.map(_ => 0pt)
   let weighted(rows, weight) = rows.flatten().map(cell => cell + (weight: weight))
   for cell in (weighted(it.header, "bold") + weighted(it.rows, "regular")).sorted(key: cell => cell.span) {
@@ -129,9 +132,11 @@
   let wanted = natural.sum() - least.sum()
   let widths = if spare <= 0pt { least } else if wanted > spare {
     least.zip(natural).map(((low, high)) => low + calc.min(high - low, 300pt) * (spare / wanted))
-  } else { natural.map(width => width + (spare - wanted) / natural.len()) }
+  } else { natural.map(width => width + calc.min(30pt, (spare - wanted) / natural.len())) }
   set text(size * calc.min(1, text-width / least.sum()))
-  table-body(it, widths.map(width => width / 1pt * 1fr))
+  // The last few points would leave a ragged edge, so a table that is nearly as wide as the text gets them too.
+  let width = if widths.sum() > 0.7 * text-width { text-width } else { widths.sum() }
+  block(width: width, table-body(it, widths.map(width => width / 1pt * 1fr)))
 }
 
 #let captioned-table(it) = block(above: 1.3em, below: 1.3em, breakable: it.rows.len() > 26, {

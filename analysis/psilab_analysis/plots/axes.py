@@ -48,30 +48,35 @@ def value_axis(axes: Axes, side: Side, column: str, values: "pd.Series[float]", 
     axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(column, value)))
 
 
-def key_axis(axes: Axes, column: str, values: "pd.Series[float]", log: bool, most_ticks: int) -> None:
-    """A horizontal axis for what was swept, with ticks at the swept values where they have room."""
+def key_axis(axes: Axes, column: str, values: "pd.Series[float]", log: bool, room: int) -> None:
+    """A horizontal axis for what was swept, `room` characters long, with ticks at the values that fit."""
     ticks = sorted(values.unique())
     if log and _make_logarithmic(axes, "x", values):
         axes.autoscale(axis="x")
     places = axes.xaxis.get_transform().transform(np.array(ticks))
-    least_gap = (places[-1] - places[0]) / most_ticks
+    texts = [labels.show(column, tick) for tick in ticks]
+    character = (places[-1] - places[0]) / room
     kept = [0]
     for index in range(1, len(ticks)):
-        if places[index] - places[kept[-1]] >= least_gap * 0.99:
+        needed = (len(texts[index]) + len(texts[kept[-1]])) / 2 + 1
+        if places[index] - places[kept[-1]] >= needed * character:
             kept.append(index)
-    axes.set_xticks([ticks[index] for index in kept], [labels.show(column, ticks[index]) for index in kept])
+    axes.set_xticks([ticks[index] for index in kept], [texts[index] for index in kept])
     axes.set_xlabel(labels.label(column) + (" (items)" if column.endswith("_size") else ""))
 
 
-def add_legend(figure: Figure, handles: Sequence[Artist], names: Sequence[str]) -> None:
+def add_legend(figure: Figure, handles: Sequence[Artist], names: Sequence[str], title: str) -> None:
     """A legend above the panels. The figure grows to hold it."""
     names = [wrapped(name, 100, 1) for name in names]
     columns = max(1, min(len(names), _CHARACTERS_A_LINE // (max(map(len, names)) + 9)))
     legend = figure.legend(handles, ["-"] * len(names), loc="outside upper center", ncols=columns)
+    legend.set_title(wrapped(title, 100))
     # Set afterwards, since matplotlib leaves out an entry whose name starts with an underscore.
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(name)
-    figure.set_figheight(figure.get_figheight() + _LINE_HEIGHT * (1 + math.ceil(len(names) / columns)))
+    figure.set_figheight(
+        figure.get_figheight() + _LINE_HEIGHT * (1 + bool(title) + math.ceil(len(names) / columns))
+    )
 
 
 def add_footnote(figure: Figure, text: str) -> None:
@@ -82,7 +87,7 @@ def add_footnote(figure: Figure, text: str) -> None:
 
 
 def _make_logarithmic(axes: Axes, side: Side, values: "pd.Series[float]") -> bool:
-    """Zero keeps a place, on a short linear stretch. Negative values, or only zeros, leave the axis linear."""
+    """Zero keeps a place, on a short linear stretch. Negative values, or only zeros, rule it out."""
     if values.min() < 0 or values.max() <= 0:
         return False
     axis, set_scale = (axes.xaxis, axes.set_xscale) if side == "x" else (axes.yaxis, axes.set_yscale)

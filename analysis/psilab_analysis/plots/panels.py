@@ -16,7 +16,8 @@ from psilab_analysis import grouping, labels, style
 from psilab_analysis.plots.axes import add_legend, wrapped
 
 MOST_SERIES = 12
-_SHARED = "#4b5563"
+_DASHES = ("-", "--", "-.", ":")
+_NEUTRAL: dict[str, Any] = {"color": "#4b5563", "marker": "o"}
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,25 @@ class Series:
     def colours(self) -> list[Any]:
         return style.colours(len(self.names))
 
-    def marker(self, number: int) -> str:
-        return style.MARKERS[number % len(style.MARKERS)]
+    def look(self, number: int) -> dict[str, Any]:
+        """Markers and dashes differ too, so that a line shows in grey print and under another."""
+        return {
+            "color": self.colours[number],
+            "marker": style.MARKERS[number % len(style.MARKERS)],
+            "linestyle": _DASHES[number % len(_DASHES)],
+        }
 
-    def explain(self, figure: Figure, *, lines: bool) -> None:
-        if any(self.names):
+    def explain(self, figure: Figure, *, lines: bool, title: str = "") -> None:
+        """Add the legend, where there is more to say than the title."""
+        if not any(self.names):
+            if title:
+                figure.suptitle(wrapped(title, 100))
+        else:
             handles = [
-                Line2D([], [], color=colour, marker=self.marker(number)) if lines else Patch(color=colour)
+                Line2D([], [], **self.look(number)) if lines else Patch(color=colour)
                 for number, colour in enumerate(self.colours)
             ]
-            add_legend(figure, handles, self.names)
+            add_legend(figure, handles, self.names, title)
 
 
 def numbered(
@@ -53,13 +63,11 @@ def numbered(
 def draw_lines(axes: Axes, rows: pd.DataFrame, x: str, y: str, series: Series | None) -> None:
     """Without `series`, one neutral line stands for all."""
     for values, group in grouping.groups(rows, ["series"] if series else []):
-        number = values.get("series", 0)
-        summary = group.groupby(x)[y].agg(["median", "min", "max"])
-        colour = series.colours[number] if series else _SHARED
-        marker = series.marker(number) if series else "o"
-        sns.lineplot(x=summary.index.to_numpy(), y=summary["median"].to_numpy(), estimator=None, ax=axes,
-                     color=colour, marker=marker, markersize=4.5, markeredgewidth=0.4)  # fmt: skip
-        axes.vlines(summary.index, summary["min"], summary["max"], color=colour, linewidth=0.9)
+        look = series.look(values["series"]) if series else _NEUTRAL
+        summary = group.groupby(x)[y].agg(["median", "min", "max"]).reset_index(names="x")
+        sns.lineplot(summary, x="x", y="median", estimator=None, ax=axes, markeredgewidth=0.4, **look)
+        axes.vlines(summary["x"], summary["min"], summary["max"], color=look["color"], linewidth=0.9)
+    axes.set_ylabel("")
 
 
 def draw_bars(
@@ -78,10 +86,10 @@ def draw_bars(
         for place, median, top in zip(places, summary["median"], summary["max"], strict=True):
             axes.annotate(
                 labels.show(y, median),
-                (top, place) if flat else (place, top),
-                (3, 0) if flat else (0, 2),
+                (top, place) if flat else (place, median),
+                (3, 0) if flat else (2 * (top > median), 2),
                 textcoords="offset points",
-                ha="left" if flat else "center",
+                ha="left" if flat or top > median else "center",
                 va="center" if flat else "bottom",
                 fontsize=6.5,
             )

@@ -16,6 +16,8 @@ from psilab_analysis.points import Points, insecure_warning
 _MOST_FACETS = 7
 _MOST_BARS = 40
 _SIZES = ("small_size", "large_size")
+_OF_A_QUERY = ("small_size", "queries", "sets.overlap")
+_NOTICEABLE = 1.5  # a ratio of two costs
 _PHASES = {"setup": "The set-up", "online": "One query"}
 
 
@@ -37,7 +39,7 @@ def is_variant(rows: pd.DataFrame, key: str) -> bool:
 def choose_roles(rows: pd.DataFrame, keys: Sequence[str], phase: str) -> Roles:
     keys = grouping.varying(rows, keys)
     variants = [key for key in keys if is_variant(rows, key) or key == "machine"]
-    # Of keys that go together, as in `cases`, one is enough. A set's size says more than what follows from it.
+    # Of keys that go together, as in `cases`, one is enough, and a set's size is the most telling.
     ranked = sorted(keys, key=lambda key: (key not in variants, key not in _SIZES))
     rest = [key for key in grouping.fewest(rows, ranked, keys) if key not in variants]
     numbers = [key for key in rest if grouping.is_numeric(rows, key)]
@@ -51,37 +53,69 @@ def choose_roles(rows: pd.DataFrame, keys: Sequence[str], phase: str) -> Roles:
     return Roles(x, variants, [key for key in rest if key not in variants])
 
 
-def sweep_figure(points: Points, phase: str, name: str) -> Figure | None:
-    """Time and traffic of the set-up or of a query. None where no run has them."""
-    costs = (f"{phase}_seconds", f"{phase}_bytes")
-    rows = points.ok.dropna(subset=list(costs))
+def sweep_figures(points: Points) -> list[Figure]:
+    """Time and traffic of a query, and of the set-up where the sweep changes it."""
+    name = points.experiment.name
+    rows = points.ok.dropna(subset=[f"{phase}_{cost}" for phase in _PHASES for cost in ("seconds", "bytes")])
     if rows.empty:
-        return None
+        return []
+    figures = [_figure(points, rows, "online", name, [])]
+    # A key that no set-up depends on would only draw flat lines.
+    keys = grouping.varying(rows, points.keys)
+    idle = [key for key in keys if key in _OF_A_QUERY and not _moves_setup(rows, keys, key)]
+    if any(_moves_setup(rows, keys, key) for key in keys) or "large_size" in keys:
+        figures.append(_figure(points, rows, "setup", f"{name}-setup", idle))
+    return figures
+
+
+def _moves_setup(rows: pd.DataFrame, keys: Sequence[str], key: str) -> bool:
+    """Whether the set-up's cost typically changes with a key, while the other keys stay fixed."""
+    medians = rows.groupby(list(keys), dropna=False)[["setup_seconds", "setup_bytes"]].median().reset_index()
+    others = [other for other in keys if not grouping.determine(rows, [other], [key])]
+    costs = medians.assign(all=0).groupby(others or ["all"], dropna=False)[["setup_seconds", "setup_bytes"]]
+    return bool(((costs.max() / costs.min()).median() > _NOTICEABLE).any())
+
+
+def _pinned(rows: pd.DataFrame, key: str) -> pd.DataFrame:
+    """The rows at a key's last value, which tends to be its largest."""
+    return grouping.groups(rows, [key])[-1][1]
+
+
+def _figure(points: Points, every: pd.DataFrame, phase: str, name: str, idle: Sequence[str]) -> Figure:
+    costs = (f"{phase}_seconds", f"{phase}_bytes")
+    rows, fixed = every, list(idle)
+    for key in fixed:
+        rows = _pinned(rows, key)
     roles = choose_roles(rows, points.keys, phase)
+    while roles.x and len(roles.others) > 1 and grouping.levels(rows, roles.others) > _MOST_FACETS:
+        fixed.append(roles.others[-1])
+        rows = _pinned(rows, fixed[-1])
+        roles = choose_roles(rows, points.keys, phase)
     shown, names = numbered(rows, roles.series, "series", MOST_SERIES)
     series = Series(names)
     subject = f"{_PHASES[phase]}, by {labels.named([*filter(None, [roles.x]), *roles.series, *roles.others])}"
     if roles.x:
-        drawing, drawn = _lines(shown, roles.x, roles, costs, series)
+        shown, _ = numbered(shown, roles.others, "place", _MOST_FACETS)
+        drawing = _lines(shown, roles.x, roles, costs, series)
     elif roles.others:
         shown, places = numbered(shown, roles.others, "place", _MOST_BARS // len(names))
-        drawing, drawn = _bars(shown, places, costs, series), len(shown)
+        drawing = _bars(shown, places, costs, series)
     else:
-        drawing, drawn, subject = _phases(shown, series), len(shown), "The set-up and one query"
+        drawing, subject = _phases(shown, series), "The set-up and one query"
     series.explain(drawing, lines=roles.x is not None)
-    add_footnote(drawing, f"{timing.statement(rows)} {insecure_warning(rows)}")
-    caption = f"{points.experiment.title}. {subject}."
+    remarks = [f"At {labels.phrase({key: rows[key].iloc[0] for key in fixed})}."] if fixed else []
+    if len(shown) < len(rows):
+        remarks.append(f"There is room for {len(shown):,} of {len(rows):,} runs; the table has all.")
+    add_footnote(drawing, " ".join([*remarks, timing.statement(shown), insecure_warning(shown)]))
+    caption = f"{points.experiment.title}: {subject[0].lower()}{subject[1:]}."
     if len(rows) > grouping.levels(rows, points.keys):
-        caption += " Medians, with whiskers from the least to the greatest repeat."
-    if drawn < len(rows):
-        caption += f" There is room for {drawn:,} of the {len(rows):,} runs; the table has all."
+        caption += " Medians, with whiskers over the range of the repeats."
     return Figure(name, caption, drawing)
 
 
 def _lines(
     rows: pd.DataFrame, x: str, roles: Roles, costs: Sequence[str], series: Series
-) -> tuple[matplotlib.figure.Figure, int]:
-    rows, _ = numbered(rows, roles.others, "place", _MOST_FACETS)
+) -> matplotlib.figure.Figure:
     panels: list[tuple[str, str, pd.DataFrame, Series | None]] = []
     for cost in costs:
         facets, colours = roles.others, roles.series
@@ -99,12 +133,12 @@ def _lines(
     drawing, grid = style.new_figure(depth, columns, height=2.1 if depth == 1 else 1.7 * depth)
     for axes, (cost, title, group, coloured) in zip(grid, panels, strict=False):
         draw_lines(axes, group, x, cost, coloured)
-        key_axis(axes, x, rows[x], wants_log(rows[x]), most_ticks=12 // columns)
+        key_axis(axes, x, rows[x], wants_log(rows[x]), room=105 // columns - 11)
         value_axis(axes, "y", cost, rows[cost], wants_log(rows[cost]))
-        axes.set_title(wrapped(labels.label(cost) + (f": {title}" if title else ""), 96 // columns, 3))
+        axes.set_title(f"{labels.label(cost)}\n{wrapped(title, 96 // columns)}".strip())
     for axes in grid[len(panels) :]:
         axes.remove()
-    return drawing, len(rows)
+    return drawing
 
 
 def _bars(
@@ -125,6 +159,4 @@ def _phases(rows: pd.DataFrame, series: Series) -> matplotlib.figure.Figure:
         rows.assign(place=place, seconds=rows[f"{phase}_seconds"], bytes=rows[f"{phase}_bytes"])
         for place, phase in enumerate(_PHASES)
     )
-    return _bars(
-        stacked.dropna(subset=["seconds", "bytes"]), list(_PHASES.values()), ("seconds", "bytes"), series
-    )
+    return _bars(stacked, list(_PHASES.values()), ("seconds", "bytes"), series)

@@ -1,4 +1,4 @@
-"""Tables II to VI of Chielle and Maniatakos (NDSS 2025). Their sender is our `large`, their receiver `small`."""
+"""Tables II to VI of Chielle and Maniatakos. Their sender is our `large`, and their receiver `small`."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -19,7 +19,8 @@ _WORDS = {
     **{"fast-setup": "Fast Setup", "fast-intersection": "Fast Intersection"},
     **{"clr17": "CLR", "kkrt16": "KKRT", "pssz15": "PSSZ"},
     **{"sender_pre": "S pre", "sender_online": "S online", "receiver_online": "R online", "online": "S+R"},
-    **{"comm_sender_to_receiver": "S→R (MiB)", "comm_receiver_to_sender": "R→S (MiB)"},
+    **{"comm_sender_to_receiver": "S→R", "comm_receiver_to_sender": "R→S"},
+    **{"10Gbps": "10 Gbps", "100Mbps": "100 Mbps"},
     **{"compute_time": "Computation (s)", "comm": "Communication (MiB)"},
 }
 _PARTIES = {
@@ -86,7 +87,7 @@ def _computing(cell: Printed) -> Recipe:
             return _amortised(cell, run, "compute_seconds", party)
         return run.spent("online", "compute_seconds", party)
 
-    return Recipe(_needs(cell, packed=False), value, spread_over=queries)
+    return Recipe(_needs(cell, packed=False), value, queries, shares_setup=cell["phase"] == "sender_pre")
 
 
 def _traffic(cell: Printed) -> Recipe:
@@ -98,7 +99,9 @@ def _traffic(cell: Printed) -> Recipe:
         delay = _ROUND_TRIPS * rtt / (cell["queries"] if cell["preset"] else 1)
         return float(_amortised(cell, run, "bytes_sent", None) * 8 / bandwidth + delay)
 
-    return Recipe(_needs(cell, packed=False), value, cell["queries"], modelled=bool(cell["network"]))
+    return Recipe(
+        _needs(cell, packed=False), value, cell["queries"], shares_setup=True, modelled=bool(cell["network"])
+    )
 
 
 def _totals(cell: Printed, packed: bool = False) -> Recipe:
@@ -122,18 +125,18 @@ def _contender(cell: Printed) -> str:
 def _by_queries(cell: Printed) -> Place:
     row = (units.number(cell["small_size"]), units.number(cell["queries"]))
     if link := cell.get("network"):
-        return Place(row, (_contender(cell), f"{_LINKS[link][0]} (s)"), panel="time")
+        return Place(row, (_contender(cell), _WORDS[link]), panel="time")
     return Place(row, (_contender(cell), _WORDS[cell.get("phase") or cell["metric"]]))
 
 
 def _by_phase(cell: Printed) -> Place:
-    cost = f"Total, {_LINKS[cell['network']][0]} (s)" if cell["network"] else _WORDS[cell["metric"]]
+    cost = f"Total, {_WORDS[cell['network']]} (s)" if cell["network"] else _WORDS[cell["metric"]]
     phase = "One-time" if cell["phase"] == "one_time" else f"Recurrent, |Y| = {cell['small_size']:g}"
     return Place((cost, _contender(cell)), (phase,))
 
 
 _SYMBOLS = "S holds the large set, R holds the small set Y, and m queries share one set-up."
-_BINS = "The paper gives its own sizes in bins, which the large set fills to about 86%; its rivals hold that many items."
+_BINS = "The paper counts bins, which its large set fills to 84–87%; its rivals hold that many items."
 
 
 def _per_query(title: str, caption: str, recipe: Callable[[Printed], Recipe], note: str) -> PaperTable:
@@ -144,9 +147,10 @@ def _per_query(title: str, caption: str, recipe: Callable[[Printed], Recipe], no
 def _one_time_and_recurrent(numeral: str, exponent: int) -> PaperTable:
     bins = f"{units.power(2, exponent)} bins"
     note = (
-        f"Y is the small set. {_BINS} NA: the protocol has no one-time phase. Our one-time costs include the keys, "
-        "and computation is the sum over both parties, which may work at the same time. Our totals are timed from "
-        "start to end; the paper's add a formula for the transfer to its computation."
+        f"Y is the small set. {_BINS} NA: the protocol has no one-time phase. Our one-time costs include "
+        "the keys, and computation is the sum over both parties, which may work at the same time. Our "
+        "totals are timed from start to end; the paper's add a formula for the transfer to its "
+        "computation."
     )
     return PaperTable(
         f"cm25, Table {numeral}: one-time and recurrent cost at {bins}",
@@ -164,18 +168,19 @@ def _one_time_and_recurrent(numeral: str, exponent: int) -> PaperTable:
 TABLES = {
     "cm25-table2": _per_query(
         "cm25, Table II: computation by party",
-        "Seconds of computing a query, at 2²⁰ bins.",
+        "Seconds of computing per query, at 2²⁰ bins.",
         _computing,
-        "S pre is S's set-up divided by m. The paper has no column for R's set-up, in which it makes its keys.",
+        "S pre is S's set-up divided by m. The paper has no column for R's set-up, which makes keys.",
     ),
     "cm25-table3": _per_query(
         "cm25, Table III: communication by direction",
-        "Traffic a query, and below it the modelled time to transfer it, at 2²⁰ bins.",
+        "MiB per query (above) and the modelled seconds to transfer them (below), at 2²⁰ bins.",
         _traffic,
-        "Each query bears 1/m of the set-up, which in our runs includes the keys. The transfer times are not timed, "
-        "in the paper or here: they are bytes / rate and two round trips. The paper divides those round trips by "
-        "m in its own columns, although each query pays them, and we do the same so that the ratios hold. "
-        "It also sends a MiB in the time of 10⁶ bytes, which we do not. Tables IV to VI have timed totals.",
+        "Each query bears 1/m of the set-up, which in our runs includes the keys. The transfer times are "
+        "not timed, in the paper or here: they are bytes / rate and two round trips. The paper divides "
+        "those round trips by m in its own columns, although each query pays them, and we do the same so "
+        "that the ratios hold. It also sends a MiB in the time of 10⁶ bytes, which we do not. Tables IV "
+        "to VI have timed totals.",
     ),
     "cm25-table4": _one_time_and_recurrent("IV", 20),
     "cm25-table5": _one_time_and_recurrent("V", 16),

@@ -37,9 +37,8 @@ def lay_out(
             rules.append(len(rows))
             rows.append([*paper.row_headings, *headings[-1]])
         else:
-            header = [[*[""] * keys, *level] for level in headings[:-1]] + [
-                [*paper.row_headings, *headings[-1]]
-            ]
+            header += [[*[""] * keys, *level] for level in headings[:-1]]
+            header.append([*paper.row_headings, *headings[-1]])
         above = None
         for row in dict.fromkeys(row for row, _ in cells):
             if row[0] != above:

@@ -91,10 +91,10 @@ def _match(printed: Printed, recipe: Recipe, runs: Sequence[Run], machines: Coun
     def closeness(repeats: list[Run]) -> tuple[float, ...]:
         row = repeats[0].row
         fidelity = [*timing.FIDELITIES, row["fidelity"]].index(row["fidelity"])
-        amortised = recipe.spread_over not in (None, row["queries"])
+        other_queries = recipe.queries not in (None, row["queries"])
         return (
             -machines[row["machine"]],
-            amortised,
+            other_queries,
             row["compute_method"] == "extrapolated",
             fidelity,
             row["time_scale"],
@@ -110,6 +110,6 @@ def _method(recipe: Recipe, run: Run) -> str:
     ways = {
         "modelled": recipe.modelled,
         "extrapolated": run.row["compute_method"] == "extrapolated",
-        "amortised": recipe.spread_over not in (None, run.row["queries"]),
+        "amortised": recipe.shares_setup and recipe.queries != run.row["queries"],
     }
     return " ".join(way for way, applies in ways.items() if applies) or "measured"

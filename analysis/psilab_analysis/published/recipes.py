@@ -17,7 +17,7 @@ class Run:
     totals: Mapping[tuple[str, str, str], float]  # of measurements.csv, by phase, metric and party
 
     def spent(self, phase: str, metric: str, party: str | None = None) -> float:
-        """One party's, or all parties', total in the set-up or in the mean query. NaN if nothing was recorded."""
+        """A party's total, or all parties', in the set-up or the mean query. NaN if none was recorded."""
         if not self.totals:
             return math.nan
         total = sum(
@@ -40,7 +40,8 @@ class Need:
 class Recipe:
     needs: Sequence[Need]  # from the broadest to the narrowest
     value: Callable[[Run], float]  # in seconds or bytes
-    spread_over: float | None = None  # the number of queries that share the set-up in this value
+    queries: float | None = None  # runs with this many are preferred
+    shares_setup: bool = False  # the value holds the set-up's cost, divided by those queries
     modelled: bool = False  # by the paper's own formula, from our bytes
 
 

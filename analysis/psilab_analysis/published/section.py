@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from psilab_analysis import labels, timing, units
-from psilab_analysis.document import Block, Cell, Paragraph, Row, Section, Table
+from psilab_analysis.document import Block, Cell, Row, Section, Table
 from psilab_analysis.points import insecure_warning, marked
 from psilab_analysis.published import cm25
 from psilab_analysis.published.figures import published
@@ -17,6 +17,7 @@ from psilab_analysis.published.recipes import PaperTable, Run
 from psilab_analysis.results import Results
 
 TABLES: dict[str, PaperTable] = {**cm25.TABLES}
+_KEY = "Grey figures are the paper's. A ratio is ours over the paper's."
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,15 @@ def compare(results: Results, name: str) -> Comparison:
     runs = runs_for(results, name)
     matches = match_all(cells, runs, paper.recipe)
     reading = "" if paper.side_by_side else " Under each of our values are the published one and the ratio."
-    caption = f"{paper.caption}{reading} Grey figures are the paper's. A ratio is ours over the paper's."
+    caption = f"{paper.caption}{_departures(results, matches)}{reading} {_KEY}"
     notes = [*paper.notes, *_how_measured(results, paper, matches)]
-    blocks: list[Block] = [*_departures(results, matches), lay_out(name, caption, paper, matches, notes)]
+    blocks: list[Block] = [lay_out(name, caption, paper, matches, notes)]
     for variant, recipe in paper.variants.items():
         tried = match_all(cells, runs, recipe)
         rows = {paper.place(match.printed).row for match in tried if match.runs}
         if kept := [match for match in tried if paper.place(match.printed).row in rows]:
-            caption = f"Our own variant, {variant}, against the same published figures. It is not the paper's protocol."
+            caption = f"Our variant {variant}, not the paper's protocol, against the same published figures."
+            caption += _departures(results, kept)
             blocks.append(
                 lay_out(f"{name}-{variant}", caption, paper, kept, _how_measured(results, paper, kept))
             )
@@ -52,7 +54,7 @@ def summary_table(comparisons: Sequence[Comparison], first_section: int) -> Tabl
         filled = f"{sum(bool(match.runs) for match in matches)} of {len(matches)}"
         ratios = [_ratios([match for match in matches if match.is_time == timed]) for timed in (False, True)]
         rows.append([str(number), comparison.section.title, filled, *ratios])
-    note = "Ratios are the median and the range over the cells. Bytes compare directly; times come from other hardware."
+    note = "The cells' median ratio, and its range. Bytes compare directly; times come from other hardware."
     header = ["§", "Published table", "Cells filled", "Traffic, ours / paper's", "Time, ours / paper's"]
     return Table("", "", [header], rows, keys=2, notes=[note])
 
@@ -70,7 +72,9 @@ def _how_measured(results: Results, paper: PaperTable, matches: Sequence[Match])
     if rows.empty:
         return []
     repeats = units.span([len(match.runs) for match in matches if match.runs], units.number)
-    notes = [f"Runs behind each of our values: {repeats}, of which it is the median."]
+    notes = [
+        "Each of our values is from one run." if repeats == "1" else f"Ours are medians of {repeats} repeats."
+    ]
     timed = [
         run.row for match in matches if match.is_time and "modelled" not in match.method for run in match.runs
     ]
@@ -79,19 +83,18 @@ def _how_measured(results: Results, paper: PaperTable, matches: Sequence[Match])
             list(dict.fromkeys(labels.show("threads", row.get("threads")) for row in timed))
         )
         notes.append(
-            f"{timing.statement(pd.DataFrame(timed))} Threads a party: {threads}. "
+            f"{timing.statement(pd.DataFrame(timed))} Threads per party: {threads}. "
             f"The paper's times come from other hardware: {paper.hardware}."
         )
     return [" ".join([*notes, insecure_warning(marked(rows, results))]).strip()]
 
 
-def _departures(results: Results, matches: Sequence[Match]) -> list[Paragraph]:
+def _departures(results: Results, matches: Sequence[Match]) -> str:
     """Where the runs overrule their preset, the reader must know."""
     found = dict.fromkeys(
         text for match in matches for run in match.runs[:1] for text in _overruled(results, run)
     )
-    lead = "These runs differ from the paper's:"
-    return [Paragraph(f"{'; '.join(found)}.", "warning", lead=lead)] if found else []
+    return f" Our runs differ from the paper's: {'; '.join(found)}." if found else ""
 
 
 def _overruled(results: Results, run: Run) -> list[str]:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from psilab_analysis import grouping, labels, style, timing, units
 from psilab_analysis.document import Block, Cell, Figure, Paragraph, Row, Table
-from psilab_analysis.plots.axes import add_footnote, key_axis, value_axis, wrapped
+from psilab_analysis.plots.axes import add_footnote, key_axis, value_axis
 from psilab_analysis.plots.panels import MOST_SERIES, Series, draw_bars, draw_lines, numbered
-from psilab_analysis.points import insecure_warning, marked
+from psilab_analysis.points import insecure_names, insecure_warning, marked
 from psilab_analysis.results import Results
 
 _MOST_PLACES = 48
@@ -45,6 +45,10 @@ def _as_list(value: Any) -> list[Any]:
     return [] if value is None else value if isinstance(value, list) else [value]
 
 
+def _title(name: str, entry: Entry) -> str:
+    return str(entry.get("title") or name)
+
+
 def _select(results: Results, entry: Entry, keys: list[str], values: list[str]) -> _Selection:
     names, where = _as_list(entry.get("from")), entry.get("where") or {}
     experiments = [each for each in results.manifest.experiments if not names or each.name in names]
@@ -73,7 +77,8 @@ def _select(results: Results, entry: Entry, keys: list[str], values: list[str]) 
             notes += [f"Left out as not ok: {units.plural(int((~ok).sum()), 'run')}."] if not ok.all() else []
         notes += [timing.statement(counted)] if timed and len(counted) else []
         notes += filter(None, [insecure_warning(rows)])
-    apart = [column for column in grouping.varying(counted, apart) if column not in keys]
+    apart = grouping.varying(counted, apart) + (["protocol"] if of_runs and insecure_names(rows) else [])
+    apart = [column for column in apart if column not in keys]
     shown = list(dict.fromkeys([*keys, *apart]))
     swept = grouping.varying(counted, ["experiment", *(key for each in experiments for key in each.swept)])
     if pooled := [
@@ -101,12 +106,8 @@ def _matches(column: "pd.Series[Any]", allowed: list[Any]) -> "pd.Series[bool]":
 
 
 def _figure(results: Results, name: str, entry: Entry) -> Figure:
-    x, y, hue, log = (
-        entry.get("x", ""),
-        entry.get("y", ""),
-        _as_list(entry.get("hue")),
-        _as_list(entry.get("log")),
-    )
+    x, y = str(entry.get("x")), str(entry.get("y"))
+    hue, log = _as_list(entry.get("hue")), _as_list(entry.get("log"))
     selection = _select(results, entry, [x, *hue], [y])
     if not pd.api.types.is_numeric_dtype(selection.rows[y]):
         raise _UnusableError(f"Its y is {y}, which holds no numbers.")
@@ -118,23 +119,21 @@ def _figure(results: Results, name: str, entry: Entry) -> Figure:
     drawing, (axes,) = style.new_figure(height=2.4)
     if lines := grouping.is_numeric(shown, x):
         draw_lines(axes, shown, x, y, series)
-        key_axis(axes, x, shown[x], "x" in log, most_ticks=9)
+        key_axis(axes, x, shown[x], "x" in log, room=90)
     else:
         shown, _ = numbered(shown, [x], "place", _MOST_PLACES)
         draw_bars(axes, shown, y, [labels.show(x, value) for value in shown[x].unique()], series, flat=False)
         axes.set_xlabel(labels.label(x))
     value_axis(axes, "y", y, shown[y], "y" in log)
     axes.set_ylabel(labels.label(y))
-    if title := entry.get("title"):
-        axes.set_title(wrapped(title, 100))
-    series.explain(drawing, lines=lines)
+    series.explain(drawing, lines=lines, title=entry.get("title") or "")
     cut = (
         [f"There is room for {len(shown):,} of the {len(rows):,} results."] if len(shown) < len(rows) else []
     )
     add_footnote(drawing, " ".join([*selection.notes, *cut]))
-    caption = f"{(title or name).rstrip('.')}. {labels.label(y)} by {labels.named([x, *hue])}"
+    caption = f"{_title(name, entry)}: {labels.lower_label(y)}, by {labels.named([x, *hue])}."
     repeated = len(shown) > grouping.levels(shown, [x, "series"])
-    return Figure(name, caption + (": medians, and whiskers over the range." if repeated else "."), drawing)
+    return Figure(name, caption + (" Medians, with whiskers over the range." if repeated else ""), drawing)
 
 
 def _table(results: Results, name: str, entry: Entry) -> Table:
@@ -168,7 +167,7 @@ def _table(results: Results, name: str, entry: Entry) -> Table:
         " ".join(filter(None, [value if len(values) > 1 or not across else "", _exact(setting)]))
         for setting, value in slots
     ]
-    caption = f"{(entry.get('title') or name).rstrip('.')}. Median {labels.named(values)}."
+    caption = f"{_title(name, entry)}: {labels.named(values)}. Numbers are medians."
     data = pd.DataFrame(records, columns=[*down, *names], dtype=object)
     return Table(name, caption, header, rows, data, len(down), selection.notes)
 

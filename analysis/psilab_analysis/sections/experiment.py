@@ -4,7 +4,7 @@ import pandas as pd
 
 from psilab_analysis import grouping, labels, timing, units
 from psilab_analysis.document import Block, Cell, Heading, Paragraph, Row, Table
-from psilab_analysis.plots.sweep import sweep_figure
+from psilab_analysis.plots.sweep import sweep_figures
 from psilab_analysis.points import INSECURE, Points, insecure_warning, only_ok, tally
 from psilab_analysis.results import Results
 from psilab_analysis.sections.problems import problems_table, tone_of
@@ -20,7 +20,6 @@ _COSTS = {
     "peak_rss_bytes": "Memory",
 }
 _IN_CSV = ("setup_cpu_seconds", *_COSTS)
-_SETUP_PLOTTED_FROM = 1.5  # the ratio of the dearest set-up to the cheapest
 
 
 def protocol_blocks(results: Results, points: Points) -> list[Block]:
@@ -30,11 +29,7 @@ def protocol_blocks(results: Results, points: Points) -> list[Block]:
     if problems := problems_table(points):
         blocks += [Paragraph(f"{tally(points.rows)}.", tone_of(points.rows), lead="Runs:"), problems]
     blocks += settings_blocks(results, points)
-    name = points.experiment.name
-    figures = [sweep_figure(points, "online", name)]
-    if _setup_varies(points):
-        figures.append(sweep_figure(points, "setup", f"{name}-setup"))
-    blocks += [Heading("Results"), _results_table(points), *filter(None, figures)]
+    blocks += [Heading("Results"), _results_table(points), *sweep_figures(points)]
     return blocks + steps_blocks(results, points)
 
 
@@ -53,13 +48,6 @@ def _introduction(results: Results, points: Points) -> list[Paragraph]:
     return paragraphs
 
 
-def _setup_varies(points: Points) -> bool:
-    if not grouping.varying(points.ok, points.keys):
-        return False
-    medians = points.ok.groupby(points.keys, dropna=False)[["setup_seconds", "setup_bytes"]].median()
-    return bool((medians.max() > _SETUP_PLOTTED_FROM * medians.min()).any())
-
-
 def _results_table(points: Points) -> Table:
     rows: list[Row] = []
     records = []
@@ -70,7 +58,8 @@ def _results_table(points: Points) -> Table:
             [
                 *(labels.show(key, value) for key, value in values.items()),
                 Cell(tally(group), tone="plain" if len(ok) == len(group) else tone_of(group)),
-                Cell(timing.fidelity(ok), timing.time_scale(ok)) if len(ok) else units.MISSING,
+                timing.fidelity(ok),
+                timing.scales(ok),
                 units.span(ok["result_size"], units.number),
                 *(_cost_cell(column, measured[column]) for column in _COSTS),
             ]
@@ -84,15 +73,25 @@ def _results_table(points: Points) -> Table:
         records.append(record)
     keys = len(points.keys) + 2
     header: list[Row] = [
-        [*[""] * (keys + 1), Cell("Set-up", span=2), Cell("One query", span=3), ""],
-        [*map(labels.label, points.keys), "Runs", "Timing", "Result", *_COSTS.values()],
+        [
+            *[""] * (keys - 1),
+            Cell("Timing", span=2),
+            "",
+            Cell("Set-up", span=2),
+            Cell("One query", span=3),
+            "",
+        ],
+        [*map(labels.label, points.keys), "Runs", "Fidelity", "Scale", "Result", *_COSTS.values()],
     ]
     caption = "Costs, as the median of the runs that were right."
     if len(points.ok) > grouping.levels(points.ok, points.keys):
         caption += " Small print gives the least and the greatest."
     firsts = [labels.phrase(dict(list(values.items())[: len(points.keys) // 2])) for values, _ in points.each]
     rules = [index for index in range(1, len(firsts)) if firsts[index] != firsts[index - 1]]
-    note = "Result counts items. CPU is summed over the parties, and memory is the largest party's peak."
+    note = (
+        "Scale is the time scale. Result counts items. CPU is summed over the parties, and memory is the "
+        "largest party's peak."
+    )
     return Table(points.experiment.name, caption, header, rows, pd.DataFrame(records), keys, [note], rules)
 
 

@@ -36,7 +36,7 @@ def verdict_blocks(results: Results) -> list[Block]:
         rows: list[Row] = [
             [
                 status_cell(group),
-                titles.get(values["experiment"], values["experiment"]),
+                str(titles.get(values["experiment"], values["experiment"])),
                 reason_of(group, 220),
             ]
             for values, group in found[:_MOST_PROBLEMS]
@@ -61,7 +61,7 @@ def _verdict(runs: pd.DataFrame) -> Paragraph:
     wrong = runs[runs["status"] == "wrong"]
     if len(wrong):
         text = (
-            f"They hold {wrong_items(wrong)}. Runs: {tally(runs)}. Costs count only the runs that were right."
+            f"In all: {wrong_items(wrong)}. Runs: {tally(runs)}. Costs count only the runs that were right."
         )
         return Paragraph(text, "bad", lead=f"{units.plural(len(wrong), 'run')} gave a wrong answer.")
     if ok.empty:
@@ -102,7 +102,8 @@ def experiments_table(results: Results, points: Sequence[Points]) -> Table:
             rows.append([str(number), *_protocol_row(by_name[experiment.name])])
             continue
         table = results.rows_of(experiment)
-        what = f"{units.plural(len(table), 'result')} of hashing, by {labels.named(experiment.swept) or 'method'}"
+        swept = f", by {labels.named(experiment.swept)}" if experiment.swept else ""
+        what = units.plural(len(table), "hashing result") + swept
         outcome = Cell(what, span=6) if len(table) else Cell("no results", tone="bad", span=6)
         rows.append([str(number), Cell(experiment.title, experiment.kind), outcome])
     if not points:
@@ -114,8 +115,8 @@ def experiments_table(results: Results, points: Sequence[Points]) -> Table:
         "Runs",
         "Large set",
         "Small set",
-        "Time a query",
-        "Traffic a query",
+        "Time per query",
+        "Traffic per query",
     ]
     return Table("", "", [header], rows, keys=4, rules=range(len(rows)))
 
@@ -128,7 +129,7 @@ def _protocol_row(points: Points) -> Row:
         Cell(points.experiment.title, units.listed(list(rows["protocol"].unique()))),
         Cell(
             units.listed(list(rows["network"].unique()), 4),
-            f"{timing.fidelity(ok)}, {timing.time_scale(ok)}" if len(ok) else "",
+            timing.in_brief(ok) if len(ok) else "",
         ),
         Cell(tally(rows), tone=tone_of(rows)),
         units.span(rows["large_size"], units.count),

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from psilab_analysis import grouping, labels, units
+from psilab_analysis import grouping, labels, timing, units
 from psilab_analysis.document import Cell, Row, Table
 from psilab_analysis.results import Results
 
@@ -31,7 +31,7 @@ def probes_table(results: Results) -> Table | None:
     records = []
     for values, group in grouping.groups(probes, [*keys, *_ASKED]):
         row: list[Cell | str] = [values[key] for key in keys]
-        row += [f"{len(group):,}", units.span(group["time_scale"], lambda value: f"{value:.3g}")]
+        row += [f"{len(group):,}", timing.scales(group)]
         for quantity in _QUANTITIES:
             row += _pair(quantity, values[f"asked_{quantity}"], group[f"measured_{quantity}"])
         rows.append(row)

@@ -11,11 +11,19 @@ from psilab_analysis.sections.probes import probes_table
 
 _NAMES = {"cpu": "Processor", "cpu_path": "CPU path", "seal": "SEAL", "hexl": "HEXL", "psilab": "psilab"}
 _DEFINITIONS = (
-    "The set-up is what happens once, keys included. A query's cost is the mean over a run's queries. Times are "
-    "wall-clock times. At a time scale above 1, rates, delays and computing were all slowed by that factor so "
-    "that the machine could carry the link, and the times were divided by it again. Each byte counts once, at "
-    "its sender, with psilab's framing and without TCP's. 1 kB is 1,000 bytes, and 1 MiB is 2²⁰."
+    "The set-up is what happens once, keys included. A query's cost is the mean over a run's queries. "
+    "Times are wall-clock times. At a time scale above 1, rates, delays and computing were all slowed by "
+    "that factor so that the machine could carry the link, and the times were divided by it again. Each "
+    "byte counts once, at its sender, with psilab's framing and without TCP's. 1 kB is 1,000 bytes, and 1 "
+    "MiB is 2²⁰."
 )
+
+
+_PRIVACY = {
+    "flooded": "Replies carry extra noise that hides how they were computed, to within the flooding's bits.",
+    "oprf": "Replies are computed on pseudorandom values, not items, so their noise reveals no item.",
+    "none": "Replies are not flooded, so no proof covers what their noise may tell about a set.",
+}
 
 
 def provenance_section(results: Results) -> Section:
@@ -24,7 +32,11 @@ def provenance_section(results: Results) -> Section:
     blocks: list[Block] = []
     if len(results.runs):
         used = {*results.runs["fidelity"], *results.runs["setup_fidelity"]}
-        ways = [(name, meaning) for name, meaning in timing.FIDELITIES.items() if name in used]
+        ways = [(f"Fidelity: {name}", meaning) for name, meaning in timing.FIDELITIES.items() if name in used]
+        privacy = set(results.runs["circuit_privacy"])
+        ways += [
+            (f"Circuit privacy: {name}", meaning) for name, meaning in _PRIVACY.items() if name in privacy
+        ]
         blocks += [Paragraph(_DEFINITIONS), Facts(ways, 1)]
     machines = _distinct(record.get("machine") for record in records)
     if not machines or len(results.hashing):
@@ -47,8 +59,8 @@ def provenance_section(results: Results) -> Section:
         Heading("To reproduce"),
         Code(manifest.command or "psilab run study.yaml"),
         Paragraph(
-            "The results folder holds the study as resolved, in study.yaml, and every number behind this report "
-            "in its CSV files. From that folder alone, “psilab report FOLDER” builds the report again."
+            "The results folder holds the study as resolved, in study.yaml, and our numbers in its CSV "
+            "files. From that folder alone, “psilab report FOLDER” builds this report again."
         ),
     ]
     return Section("How these results were obtained", blocks)

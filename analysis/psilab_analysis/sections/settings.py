@@ -1,4 +1,4 @@
-"""An experiment's parameters and guarantees: a list of those that all its runs share, and a table of the rest."""
+"""An experiment's parameters and guarantees: a list of those that its runs share, and tables of the rest."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -16,10 +16,6 @@ _COLUMNS = (
     *("network", "bandwidth", "rtt"),
 )
 _MOST_NOTES = 6
-_PRIVACY = {
-    "none": "Circuit privacy “none” means that the noise in a reply is not flooded, so no proof covers what it "
-    "may tell about the set behind it.",
-}
 
 Describe = Callable[[Mapping[str, Any]], dict[str, str]]
 
@@ -43,13 +39,11 @@ def settings_blocks(results: Results, points: Points) -> list[Block]:
         for note in results.settings.get(run_id, {}).get("notes") or []
         if note not in points.experiment.notes
     )
-    privacy = [text for kind, text in _PRIVACY.items() if (points.rows["circuit_privacy"] == kind).any()]
     blocks = _shared_and_varying(points, "Parameters", parameters)
     blocks += [Paragraph(note, "muted") for note in list(notes)[:_MOST_NOTES]]
     if len(notes) > _MOST_NOTES:
         blocks.append(Paragraph("More notes are in each run's run.yaml.", "muted"))
-    blocks += _shared_and_varying(points, "Guarantees", _guarantees)
-    return blocks + [Paragraph(text, "muted") for text in privacy]
+    return blocks + _shared_and_varying(points, "Guarantees", _guarantees)
 
 
 def _guarantees(run: Mapping[str, Any]) -> dict[str, str]:
@@ -71,9 +65,7 @@ def _guarantees(run: Mapping[str, Any]) -> dict[str, str]:
 def _shared_and_varying(points: Points, title: str, describe: Describe) -> list[Block]:
     # A skipped run was never resolved, and would blur what the others share.
     ran = points.rows[points.rows["status"] != "skipped"]
-    runs = (ran if len(ran) else points.rows).drop_duplicates(
-        [*points.keys, "run_id"][: len(points.keys) or 1]
-    )
+    runs = (ran if len(ran) else points.rows).drop_duplicates(points.keys or ["experiment"])
     described = pd.DataFrame([describe(dict(run)) for _, run in runs.iterrows()], index=runs.index)
     if described.columns.empty:
         return []
@@ -87,7 +79,7 @@ def _shared_and_varying(points: Points, title: str, describe: Describe) -> list[
     for name in varying:
         widest = max((keys for keys in needs.values() if set(keys) >= set(needs[name])), key=len)
         tables.setdefault(widest, []).append(name)
-    blocks: list[Block] = [Heading(title), Facts(shared, 2 if len(shared) == 4 else 3)]
+    blocks: list[Block] = [Heading(title), Facts(shared, 4 if len(shared) == 4 else 3)]
     for keys, names in tables.items():
         rows = [
             [labels.show(column, value) for column, value in zip([*keys, *names], row, strict=True)]

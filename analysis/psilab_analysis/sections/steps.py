@@ -20,15 +20,13 @@ def steps_blocks(results: Results, points: Points) -> list[Block]:
         return []
     shown = _examples(points, set(steps["point"]))
     header: list[Row] = [["Phase", "Party", "Step", *["Time", "Sent"] * len(shown)]]
-    names = [labels.phrase({key: values[key] for key in points.keys}) for values, _ in shown.values()]
-    caption = "Computing time and bytes sent, by step"
-    if len(shown) > 1:
-        firsts = pd.concat([group.head(1) for _, group in shown.values()])
-        differing = grouping.varying(firsts, points.keys)
-        titles = [labels.phrase({key: values[key] for key in differing}) for values, _ in shown.values()]
+    runs = pd.concat([group for _, group in shown.values()])
+    differing = grouping.varying(runs, points.keys)
+    if named := [key for key in points.keys if key in differing or key == "protocol"]:
+        titles = [labels.phrase({key: values[key] for key in named}) for values, _ in shown.values()]
         header.insert(0, ["", "", "", *(Cell(title, span=2) for title in titles)])
-        names = [labels.phrase({key: firsts[key].iloc[0] for key in points.keys if key not in differing})]
-    caption += f", for {names[0]}." if names[0] else "."
+    shared = labels.phrase({key: runs[key].iloc[0] for key in points.keys if key not in named})
+    caption = "Computing time and bytes sent, by step" + (f", for {shared}." if shared else ".")
     rows: list[Row] = []
     rules = []
     for phase, title in _PHASES.items():
@@ -39,7 +37,7 @@ def steps_blocks(results: Results, points: Points) -> list[Block]:
     note = (
         "Bars show each step's share of its phase. A party waits for its peer and for the link. Parties may "
         "compute at the same time, so a phase can take less than the sum of its steps. "
-        + timing.statement(pd.concat([group for _, group in shown.values()]))
+        + timing.statement(runs)
         + (" The CSV file has every setting." if len(shown) < len(points.each) else "")
     )
     name = f"{points.experiment.name}-steps"

@@ -1,0 +1,57 @@
+# Chielle and Maniatakos: Recurrent Private Set Intersection for Unbalanced Databases with Cuckoo Hashing and
+# Leveled FHE (NDSS 2025). Rebuilds the paper's own cells of Tables II to VI, as tables/cm25-table2 and so on.
+#
+# The paper names a size by its bins. The items that go in them are its Table I's, for 4 hash functions and
+# the preset's number of tables.
+title: "Recurrent PSI (cm25): Tables II to VI"
+seed: 1
+
+defaults:
+  protocol: cm25
+  threads: 1 # the paper has 4; raise this on a machine with 8 cores or more
+
+experiments:
+  queries:
+    label: Many queries against one set-up, at 2^20 bins
+    compare_with: [cm25-table2, cm25-table3]
+    network: loopback # these two tables need computing times and bytes only
+    hashing: {bins: 2^20}
+    cases:
+      - {preset: fast-setup, sets.large: 904934}
+      - {preset: fast-intersection, sets.large: 911705}
+    sweep:
+      sets.small: [4, 16, 64]
+      queries: [1, 4, 16, 64]
+
+  bins-20:
+    label: Both presets and packed, at 2^20 bins
+    compare_with: [cm25-table4]
+    repeats: 3
+    hashing: {bins: 2^20}
+    cases:
+      - {preset: fast-setup, options.packed: false, sets.large: 904934}
+      - {preset: fast-intersection, options.packed: false, sets.large: 911705}
+      - {preset: fast-intersection, options.packed: true, sets.large: 911705}
+    sweep: &sizes-and-links
+      sets.small: [4, 16, 64]
+      network: [lan, wan-100]
+
+  bins-16:
+    label: Both presets and packed, at 2^16 bins
+    compare_with: [cm25-table5]
+    hashing: {bins: 2^16}
+    sets: {item_bits: 28} # with so few bins, what is left of a 32-bit item does not fit the presets' moduli
+    cases:
+      - {preset: fast-setup, options.packed: false, sets.large: 55324}
+      - {preset: fast-intersection, options.packed: false, sets.large: 56981}
+      - {preset: fast-intersection, options.packed: true, sets.large: 56981}
+    sweep: *sizes-and-links
+
+  bins-24:
+    label: Both presets, at 2^24 bins
+    compare_with: [cm25-table6]
+    hashing: {bins: 2^24}
+    cases:
+      - {preset: fast-setup, sets.large: 14560060}
+      - {preset: fast-intersection, sets.large: 14587293}
+    sweep: *sizes-and-links
