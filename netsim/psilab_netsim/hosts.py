@@ -40,6 +40,10 @@ class LightHost(mininet.node.Host):  # type: ignore[misc]
     def address(self) -> str:
         return str(self.params["ip"])
 
+    @property
+    def gateway(self) -> str:
+        return str(self.params["gateway"])
+
     @contextlib.contextmanager
     def entered(self) -> Iterator[None]:
         """Sockets and processes that this thread makes meanwhile belong to the host."""

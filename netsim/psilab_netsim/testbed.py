@@ -60,6 +60,7 @@ class _Testbed:
         shaped = any(link.shaped for link in links.values())
         self._relay = Relay(relay, self._topology, on_the_wire) if shaped else None
         self.execution = Execution(time_scale, probe_links(self._topology, links, time_scale))
+        self._topology.tune_for_parties()
         self._players: dict[str, Player] = {}
 
     def emulate(self, commands: Commands, logs: Path, timeout: float | None) -> None:

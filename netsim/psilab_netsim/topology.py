@@ -7,7 +7,7 @@ import os
 import resource
 from typing import TYPE_CHECKING, Any
 
-from .links import Link, Links, Route
+from .links import Links, Route
 from .tcp import SEGMENT_BYTES, Buffers, Tuning, tunings
 
 if TYPE_CHECKING:
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 # Host n has the odd address of the n-th /31, and the router the even one.
 _FIRST_ADDRESS = ipaddress.IPv4Address("10.0.0.2")
+_LONGEST_RTO_SECONDS = 100
+# A probe measures the link and not TCP, so nothing in TCP may hold it back.
+_PROBING = Tuning.of(Route(bytes_per_second=1e12, rtt=1, jitter=0, loss=0), cold=False)
 
 
 class Topology:
@@ -25,6 +28,7 @@ class Topology:
 
         _, most_descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_descriptors, most_descriptors))
+        self._links = links
         self._time_scale = time_scale
         self._buffers = Buffers.of(links)
         self._net = LightNet()
@@ -32,22 +36,18 @@ class Topology:
         self.reference = self._add_host()
         self.hosts = {party: self._add_host() for party in links}
 
-        tuning = tunings(links)
-        probing = {party: _probe_tuning(link) for party, link in links.items()}
-        batches = {self.hosts[party]: tuning[party].batch for party in links}
-        batches[self.reference] = min(batches.values())
+        hosts = [self.reference, *self.hosts.values()]
         self.router.set_ipv4({"ip_forward": 1})
-        self.router.run("ip", ["-batch", "-"], (line for item in batches.items() for line in _wiring(*item)))
-        self._configure(self.reference, {host.address: probing[party] for party, host in self.hosts.items()})
-        for party, host in self.hosts.items():
-            self._configure(host, {"default": tuning[party], self.reference.address: probing[party]})
-            host.set_ipv4(
-                {
-                    "tcp_slow_start_after_idle": int(tuning[party].cold),
-                    # A probe for a lost tail can only be mistaken where nothing is lost.
-                    "tcp_early_retrans": 3 if tuning[party].lossy else 0,
-                }
-            )
+        self.router.run("ip", ["-batch", "-"], (line for host in hosts for line in _wiring(host)))
+        for host in hosts:
+            near, far = _ends(host)
+            addressing = _addressing(near, host.address, far, host.gateway)
+            self._tune(host, _PROBING, "link set lo up", *addressing)
+
+    def tune_for_parties(self) -> None:
+        """Until this is called, TCP is set up for the probes."""
+        for party, tuning in tunings(self._links).items():
+            self._tune(self.hosts[party], tuning)
 
     def _add_host(self) -> LightHost:
         number = len(self._net.links)
@@ -56,38 +56,31 @@ class Topology:
         self._net.addLink(host, self.router, port2=number, intfName2=f"to-h{number}")
         return host
 
-    def _configure(self, host: LightHost, routes: dict[str, Tuning]) -> None:
+    def _tune(self, host: LightHost, tuning: Tuning, *earlier_lines: str) -> None:
         send, receive = self._buffers.send, self._buffers.receive
-        # The kernel counts its own overhead in a buffer, and offers half of one as the window.
         host.set_ipv4(
             {
                 "tcp_wmem": f"4096 {send} {send}",
+                # The kernel counts its own overhead in this buffer, and offers half of it as the window.
                 "tcp_rmem": f"4096 {2 * receive} {2 * receive}",
                 # Reno is in every kernel, and goes by round trips, so that it slows down with the clock.
                 "tcp_congestion_control": "reno",
                 "tcp_no_metrics_save": 1,
                 "tcp_timestamps": 1,
                 "tcp_sack": 1,
-                "tcp_slow_start_after_idle": 0,
-                "tcp_early_retrans": 0,
+                "tcp_slow_start_after_idle": int(tuning.cold),
+                # Asking after a lost tail can only be a mistake where nothing is lost.
+                "tcp_early_retrans": 3 if tuning.lossy else 0,
             }
         )
-        near, far = _ends(host)
-        lines = ["link set lo up", *_addressing(near, host.address, far, host.params["gateway"])]
-        for target, tuning in routes.items():
-            lines.append(
-                f"route add {target} via {host.params['gateway']} quickack 1"
-                f" initcwnd {tuning.first_window} initrwnd {receive // SEGMENT_BYTES}"
-                f" rto_min {round(1000 * min(tuning.rto_min * self._time_scale, 100))}ms"
-            )
-        host.run("ip", ["-batch", "-"], lines)
-
-
-def _probe_tuning(link: Link) -> Tuning:
-    """Warm and without loss, whatever the parties' own connections are."""
-    faster = None if link.up is None or link.down is None else max(link.up, link.down)
-    steady = Link(faster, faster, link.rtt)
-    return Tuning.of(Route.between(steady, steady), cold=False)
+        rto_min = min(tuning.rto_min * self._time_scale, _LONGEST_RTO_SECONDS)
+        # The timer of delayed acknowledgements would not slow down with the clock, hence quickack.
+        route = (
+            f"route replace default via {host.gateway} quickack 1 rto_min {round(1000 * rto_min)}ms"
+            f" initcwnd {tuning.first_window} initrwnd {receive // SEGMENT_BYTES}"
+        )
+        batching = f"link set {host.defaultIntf().name} gso_max_segs {tuning.batch}"
+        host.run("ip", ["-batch", "-"], [*earlier_lines, batching, route])
 
 
 def _ends(host: LightHost) -> tuple[Any, Any]:
@@ -95,12 +88,12 @@ def _ends(host: LightHost) -> tuple[Any, Any]:
     return link.intf1, link.intf2
 
 
-def _wiring(host: LightHost, batch: int) -> list[str]:
+def _wiring(host: LightHost) -> list[str]:
     near, far = _ends(host)
     return [
         f"link add {far.name} address {far.mac} type veth peer name {near.name} address {near.mac}"
-        f" gso_max_segs {batch} netns /proc/{os.getpid()}/fd/{host.namespace}",
-        *_addressing(far, host.params["gateway"], near, host.address),
+        f" netns /proc/{os.getpid()}/fd/{host.namespace}",
+        *_addressing(far, host.gateway, near, host.address),
     ]
 
 

@@ -1,0 +1,75 @@
+"""Barriers and blame, locally and on Mininet."""
+
+import sys
+
+import pytest
+
+import psilab_netsim as netsim
+
+SYNC = "echo sync; read go"
+
+
+@pytest.fixture
+def launch(launcher, tmp_path):
+    def run(timeout=60, **scripts):
+        commands = {
+            party: ["sh", "-c", f"cd {tmp_path}; {script}"] if isinstance(script, str) else script
+            for party, script in scripts.items()
+        }
+        links = [dict.fromkeys(commands, netsim.Link())] if launcher == "emulate" else []
+        return getattr(netsim, launcher)(*links, commands, logs=tmp_path / "logs", timeout=timeout)
+
+    return run
+
+
+def test_nobody_passes_a_barrier_before_all_have_reached_it(launch, tmp_path):
+    launch(
+        a=f"echo chatter; {SYNC}; cat from-b >&2; sleep 0.1; echo second > from-a; {SYNC}",
+        b=f"sleep 0.1; echo first > from-b; {SYNC}; {SYNC}; cat from-a >&2",
+        timeout=None,
+    )
+    assert [(tmp_path / "logs" / f"{party}.log").read_text() for party in "ab"] == ["first\n", "second\n"]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "reason"),
+    [
+        ("sleep 600", "echo one >&2; echo 'bad frame' >&2; exit 1", "bad frame"),
+        ("sleep 600", "exit 7", "exited with status 7"),
+        ("sleep 600", "kill -9 $$", "killed by SIGKILL"),
+        ("touch gone; exit 3", "until [ -e gone ]; do sleep 0.01; done; echo why >&2; exit 1", "why"),
+        ("exit 3", "exit 0", "went away while a still needed it"),
+        (SYNC, "exit 0", "exited before the others had finished"),
+        ("sleep 600", ["/no/such/program"], "cannot start /no/such/program: No such file or directory"),
+    ],
+)
+def test_the_party_at_fault_is_named(launch, a, b, reason):
+    with pytest.raises(netsim.PartyFailed) as failure:
+        launch(a=a, b=b)
+    assert (failure.value.party, failure.value.reason) == ("b", reason)
+
+
+def test_a_timeout_blames_the_party_that_the_other_waits_for(launch):
+    with pytest.raises(netsim.PartyFailed, match=r"b: still running after the timeout of 1\.5 s"):
+        launch(a=SYNC, b="sleep 600", timeout=1.5)
+
+
+def test_a_party_may_print_more_than_a_pipe_holds(launch, tmp_path):
+    launch(a=[sys.executable, "-S", "-c", "import os; print('x' * 10**6); os.write(2, bytes(10**6))"])
+    assert (tmp_path / "logs" / "a.log").stat().st_size == 10**6
+
+
+@pytest.mark.parametrize(
+    ("command", "message"), [([], "Give a list of words"), (["echo", netsim.Endpoint("c")], "names 'c'")]
+)
+def test_bad_commands_are_refused(launch, command, message):
+    with pytest.raises(ValueError, match=message):
+        launch(a=command)
+
+
+def test_a_local_run_is_unscaled_and_its_waits_do_not_carry_over(story, perform):
+    execution, traces = perform(story.compute("a", 0.3).message("a", "b", 1000))
+    assert execution == netsim.Execution(1, [])
+    traces["a"]["events"][0]["seconds"] = 0
+    receive = netsim.model(story.on(netsim.Link()), traces).traces["b"]["events"][0]
+    assert receive["seconds"] < 0.1
