@@ -30,6 +30,10 @@ _LABELS = {
     "ci_low": "Lower confidence limit",
     "ci_high": "Upper confidence limit",
     "coeff_bits": "Modulus bits",
+    "receiver_coeff_bits": "Receiver modulus bits",
+    "up": "Rate up",
+    "down": "Rate down",
+    "tcp": "TCP",
 }
 _GROUPS = ("hashing.", "fhe.", "options.", "sets.", "network.")
 _RATES = ("bandwidth", "network.up", "network.down")
@@ -75,7 +79,8 @@ def show(column: str, value: Any) -> str:
     if is_empty(value):
         return _WHEN_EMPTY.get(column, "auto" if "." in column else units.MISSING)
     if isinstance(value, list):
-        return ", ".join(show(column, each) for each in value)
+        texts = [show(column, each) for each in value]
+        return ("; " if any("," in text for text in texts) else ", ").join(texts)
     if isinstance(value, bool):
         return "on" if value else "off"
     if not isinstance(value, int | float):
@@ -90,6 +95,16 @@ def phrase(values: Mapping[str, Any]) -> str:
     return ", ".join(
         show(column, value) if column in _NAMES else f"{lower_label(column)} {show(column, value)}"
         for column, value in values.items()
+    )
+
+
+def nickname(values: Mapping[str, Any]) -> str:
+    """A short name for one of several settings of the same keys: `fast-setup, packed`."""
+    names = {column: value for column, value in values.items() if str(value) not in _FLAGS}
+    if not names:
+        return phrase(values)
+    return ", ".join(
+        [phrase(names), *(lower_label(column) for column, value in values.items() if value == "true")]
     )
 
 

@@ -23,6 +23,10 @@ class Points:
         return only_ok(self.rows)
 
     @cached_property
+    def variants(self) -> list[str]:
+        return [key for key in self.keys if is_variant(self.rows, key)]
+
+    @cached_property
     def each(self) -> list[grouping.Group]:
         return grouping.groups(self.rows, self.keys)
 
@@ -41,6 +45,12 @@ def points_of(results: Results, experiment: Experiment) -> Points:
         if not grouping.determine(only_ok(rows), keys, [column]):
             keys.append(column)
     return Points(experiment, rows, list(dict.fromkeys(keys)))
+
+
+def is_variant(rows: pd.DataFrame, key: str) -> bool:
+    """Whether a key chooses between ways to do a job, rather than describing the job."""
+    tuning = key.startswith(("options.", "fhe.", "hashing.")) and not grouping.is_numeric(rows, key)
+    return tuning or key in ("protocol", "preset")
 
 
 def marked(rows: pd.DataFrame, results: Results) -> pd.DataFrame:

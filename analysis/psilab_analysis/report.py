@@ -8,6 +8,7 @@ from psilab_analysis.catalogue import PROTOCOL_TABLES
 from psilab_analysis.document import Block, Document, Figure, Paragraph, Section, Table
 from psilab_analysis.errors import ReportError
 from psilab_analysis.hashing import COMPARABLE as HASHING_TABLES
+from psilab_analysis.hashing import report as hashing
 from psilab_analysis.output.figures import figure_files
 from psilab_analysis.output.files import publish, safe_stems
 from psilab_analysis.output.pdf import typeset
@@ -21,7 +22,7 @@ from psilab_analysis.sections.experiment import protocol_blocks
 from psilab_analysis.sections.provenance import provenance_section
 from psilab_analysis.style import figure_style
 
-_MOST_MAIN_FIGURES = 4
+_MOST_MAIN_FIGURES = 6
 
 
 def write_report(folder: Path) -> Path:
@@ -44,16 +45,16 @@ def compose(results: Results) -> tuple[Document, list[Block]]:
     """The document, and its blocks in the order in which they may claim their names as file names."""
     manifest = results.manifest
     points = {each.name: points_of(results, each) for each in manifest.experiments if each.kind == "protocol"}
-    if len(points) < len(manifest.experiments):
-        from psilab_analysis.hashing import report as hashing
     experiments = []
     for each in manifest.experiments:
-        blocks = (
-            protocol_blocks(results, points[each.name])
-            if each.name in points
-            else hashing.experiment_blocks(results, each)
-        )
-        experiments.append(Section(each.title, [*(Paragraph(note, "muted") for note in each.notes), *blocks]))
+        if each.name in points:
+            blocks = protocol_blocks(results, points[each.name])
+        else:
+            blocks = [
+                *hashing.experiment_blocks(results, each),
+                *(Paragraph(note, "muted") for note in each.notes),
+            ]
+        experiments.append(Section(each.title, blocks))
     own = custom_blocks(results)
     named = sorted({name for each in manifest.experiments for name in each.compare_with})
     comparisons = [compare(results, name) for name in named if name in PROTOCOL_TABLES]
@@ -72,7 +73,8 @@ def compose(results: Results) -> tuple[Document, list[Block]]:
         for name in named
         if name not in (*PROTOCOL_TABLES, *HASHING_TABLES)
     ]
-    main = [*_figures(own), *(figure for section in experiments for figure in _figures(section.blocks)[:1])]
+    drawn = [_figures(section.blocks) for section in experiments]
+    main = [*_figures(own), *(figures[rank] for rank in (0, 1) for figures in drawn if len(figures) > rank)]
     asked = [Section("Figures and tables that the study asks for", own)] if own else []
     document = Document(
         manifest.title or "Private set intersection study",

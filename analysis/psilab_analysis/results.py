@@ -1,7 +1,7 @@
 """Loads a results folder."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from psilab_analysis.errors import ReportError
 
 FORMAT_VERSION = 1
 
+_PLAIN_LINK = {"jitter": 0, "loss": 0, "tcp": "warm"}
 _RUN_TEXT = (
     *("experiment", "run_id", "protocol", "preset", "network", "machine", "fidelity", "setup_fidelity"),
     *("compute_method", "circuit_privacy", "status", "reason"),
@@ -90,8 +91,16 @@ class Results:
     def parameters(self, run_id: str) -> dict[str, Any]:
         return dict(self.settings.get(run_id, {}).get("parameters") or {})
 
+    def link(self, run_id: str) -> dict[str, Any]:
+        return dict(self.settings.get(run_id, {}).get("link") or {})
+
     def insecure(self) -> set[str]:
         return {protocol.name for protocol in self.manifest.protocols if protocol.insecure}
+
+
+def impairments(link: Mapping[str, Any]) -> dict[str, Any]:
+    """What makes a link worse than its rate and round trip suggest."""
+    return {key: link[key] for key, plain in _PLAIN_LINK.items() if link.get(key, plain) != plain}
 
 
 def load_results(folder: Path) -> Results:

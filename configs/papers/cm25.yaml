@@ -2,7 +2,7 @@
 # Leveled FHE (NDSS 2025). Rebuilds the paper's own cells of Tables II to VI, as tables/cm25-table2 and so on.
 #
 # The paper names a size by its bins. The items that go in them are its Table I's, for 4 hash functions and
-# the preset's number of tables.
+# the preset's number of tables. `packed` is our own variant, and gets tables of its own.
 title: "Recurrent PSI (cm25): Tables II to VI"
 seed: 1
 
@@ -11,20 +11,8 @@ defaults:
   threads: 1 # the paper has 4; raise this on a machine with 8 cores or more
 
 experiments:
-  queries:
-    label: Many queries against one set-up, at 2^20 bins
-    compare_with: [cm25-table2, cm25-table3]
-    network: loopback # these two tables need computing times and bytes only
-    hashing: {bins: 2^20}
-    cases:
-      - {preset: fast-setup, sets.large: 904934}
-      - {preset: fast-intersection, sets.large: 911705}
-    sweep:
-      sets.small: [4, 16, 64]
-      queries: [1, 4, 16, 64]
-
   bins-20:
-    label: Both presets and packed, at 2^20 bins
+    label: At 2²⁰ bins
     compare_with: [cm25-table4]
     repeats: 3
     hashing: {bins: 2^20}
@@ -37,7 +25,7 @@ experiments:
       network: [lan, wan-100]
 
   bins-16:
-    label: Both presets and packed, at 2^16 bins
+    label: At 2¹⁶ bins
     compare_with: [cm25-table5]
     hashing: {bins: 2^16}
     sets: {item_bits: 28} # with so few bins, what is left of a 32-bit item does not fit the presets' moduli
@@ -48,10 +36,22 @@ experiments:
     sweep: *sizes-and-links
 
   bins-24:
-    label: Both presets, at 2^24 bins
+    label: At 2²⁴ bins
     compare_with: [cm25-table6]
     hashing: {bins: 2^24}
     cases:
       - {preset: fast-setup, sets.large: 14560060}
       - {preset: fast-intersection, sets.large: 14587293}
     sweep: *sizes-and-links
+
+  queries:
+    label: Many queries, one set-up
+    compare_with: [cm25-table2, cm25-table3]
+    network: loopback # these two tables need computing times and bytes only
+    hashing: {bins: 2^20}
+    cases:
+      - {preset: fast-setup, sets.large: 904934}
+      - {preset: fast-intersection, sets.large: 911705}
+    sweep:
+      sets.small: [4, 16, 64]
+      queries: [1, 4, 16, 64]

@@ -123,8 +123,10 @@ class Folder:
         parameters = {**PRESET, "hashing.bins": 1 << row["large_size"].bit_length()}
         parameters |= {key: value for key, value in row.items() if key.startswith(("hashing.", "fhe."))}
         parameters["options.packed"] = row.get("options.packed") == "true"
-        (folder / "run.yaml").write_text(json.dumps({"parameters": parameters, "notes": []}))
         rate, rtt = row["bandwidth"], row["rtt"]
+        link = {"up": row.get("network.up", rate), "down": rate, "loss": row.get("network.loss", 0)}
+        notes = ["Flooding is short."] if parameters["options.packed"] else []
+        (folder / "run.yaml").write_text(json.dumps({"parameters": parameters, "link": link, "notes": notes}))
         probe = {"party": "small", "asked_rtt": rtt, "measured_rtt": rtt * 1.01}
         probe |= {
             "asked_up": rate,

@@ -109,3 +109,27 @@ def test_hundreds_of_runs_are_cut_short_in_the_pdf_but_not_in_the_files(folder):
     folder.experiment("many", {**sweep, "preset": ["fast-setup", "fast-intersection"]}, label="x" * 300)
     assert "first 120 of 270 rows" in " ".join(folder.build())
     assert len(folder.table("many")) == 270
+
+
+def test_a_link_is_described_in_full(folder):
+    folder.experiment("home", **{"network.up": 5e6, "network.loss": 0.01})
+    text = " ".join(folder.build())
+    for expected in ("Rate up 5 Mbit/s", "Rate down 100 Mbit/s", "Loss 0.01"):
+        assert expected in text
+
+
+def test_a_variant_has_its_own_notes_and_its_weakest_bound(folder):
+    folder.experiment("variants", {"options.packed": ["false", "true"], "small_size": [4, 16]})
+    for run, bound in zip(folder.runs, (-50, -45.5, -90, -80), strict=True):
+        run["error_bound_log2"] = bound
+    text = " ".join(folder.build())
+    for expected in ("at most 2⁻⁴⁵ at most 2⁻⁸⁰", "packed on: Flooding is short."):
+        assert expected in text
+
+
+def test_a_study_of_hashing_alone_claims_no_verified_answers(folder):
+    folder.manifest["experiments"].append({"name": "curve", "kind": "cuckoo", "swept": ["items"]})
+    first = folder.build()[0]
+    assert "hashing experiments only" in first
+    assert "no results" in first
+    assert "Every answer" not in first

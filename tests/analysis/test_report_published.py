@@ -39,7 +39,7 @@ def test_table_four(folder):
     assert cell(table, **RECURRENT, metric="compute_time")["measured"] == pytest.approx(0.64)
     assert cell(table, preset="fast-intersection", phase="one_time", metric="comm")["measured"] == 11
     assert cell(table, **RECURRENT, network="100Mbps")["measured"] == pytest.approx(0.64 + 0.08 + 0.4096)
-    assert "no run on a link of 10 Gbit/s" in cell(table, **RECURRENT, network="10Gbps")["reason"]
+    assert "no run on a plain link of 10 Gbit/s" in cell(table, **RECURRENT, network="10Gbps")["reason"]
     assert (table.data["ratio"].isna() == (table.data["reason"] != "")).all()
     assert "other hardware" in table.notes[-1]
 
@@ -53,6 +53,7 @@ def test_table_four(folder):
         ({"hashing.bins": 2**20, "large_size": 1000}, "911,705 items in 2²⁰ bins"),
         ({"small_size": 63}, "a small set of 64"),
         ({"rtt": 0.03}, "round trip of 80 ms"),
+        ({"network.loss": 0.01}, "plain link"),
         ({"status": "wrong"}, "the run was wrong"),
         ({"status": "failed", "reason": "out of memory"}, "the run failed: out of memory"),
     ],

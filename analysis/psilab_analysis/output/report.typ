@@ -27,6 +27,8 @@
 #show heading.where(level: 1): set text(14pt, accent)
 #show heading.where(level: 1): set block(above: 2em, below: 0.8em)
 #show heading.where(level: 2): it => block(above: 1.3em, below: 0.7em, sticky: true, text(10.5pt, weight: "bold", it.body))
+// The text font's raised digits are too small to read.
+#show regex("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+"): set text(0.95em, font: "DejaVu Serif", number-width: auto)
 // A line may break between boxes, so a very long word wraps and still copies as it was.
 #show regex("\S{32,}"): word => word.text.clusters().map(box).join()
 
@@ -112,28 +114,38 @@
   )
 }
 
-// Spare room goes first to the columns that wrap, and a table that is too wide shrinks.
-#let fitted-table(it) = context {
-  let size = 9pt
-  let natural = it.wraps.map(_ => 0pt)
+#let table-size = 9pt
+
+// The width that each column needs, with headings on one line or broken at each space.
+#let column-widths(it, broken) = {
+  let widths = it.wraps.map(_ => 0pt)
   let weighted(rows, weight) = rows.flatten().map(cell => cell + (weight: weight))
   for cell in (weighted(it.header, "bold") + weighted(it.rows, "regular")).sorted(key: cell => cell.span) {
-    let needed = size + calc.max(
-      measure(text(size, weight: cell.weight, number-width: "tabular", cell.text)).width,
-      measure(text(size * 0.8, number-width: "tabular", cell.detail)).width,
+    let words = if broken and cell.weight == "bold" { cell.text.replace(" ", "\n") } else { cell.text }
+    let needed = table-size + calc.max(
+      measure(text(table-size, weight: cell.weight, number-width: "tabular", words)).width,
+      measure(text(table-size * 0.8, number-width: "tabular", cell.detail)).width,
     )
     let covered = range(cell.column, cell.column + cell.span)
     if cell.span > 1 { needed = calc.min(needed, cell.span * 45pt) }
-    let lacking = calc.max(0pt, needed - covered.map(column => natural.at(column)).sum())
-    for column in covered { natural.at(column) += lacking / cell.span }
+    let lacking = calc.max(0pt, needed - covered.map(column => widths.at(column)).sum())
+    for column in covered { widths.at(column) += lacking / cell.span }
   }
-  let least = natural.zip(it.wraps).map(((width, wraps)) => if wraps { calc.min(width, 75pt) } else { width })
+  widths
+}
+
+// Spare room goes first to the columns that wrap, and a table that is too wide shrinks.
+#let fitted-table(it) = context {
+  let natural = column-widths(it, false)
+  let least = if natural.sum() <= text-width { natural } else {
+    column-widths(it, true).zip(it.wraps).map(((width, wraps)) => if wraps { calc.min(width, 85pt) } else { width })
+  }
   let spare = text-width - least.sum()
   let wanted = natural.sum() - least.sum()
   let widths = if spare <= 0pt { least } else if wanted > spare {
     least.zip(natural).map(((low, high)) => low + calc.min(high - low, 300pt) * (spare / wanted))
   } else { natural.map(width => width + calc.min(30pt, (spare - wanted) / natural.len())) }
-  set text(size * calc.min(1, text-width / least.sum()))
+  set text(table-size * calc.min(1, text-width / least.sum()))
   // The last few points would leave a ragged edge, so a table that is nearly as wide as the text gets them too.
   let width = if widths.sum() > 0.7 * text-width { text-width } else { widths.sum() }
   block(width: width, table-body(it, widths.map(width => width / 1pt * 1fr)))

@@ -57,7 +57,7 @@ def numbered(
     """The rows of the first `most` combinations of the keys, numbered in a new column, and their names."""
     groups = grouping.groups(rows, keys)[:most]
     kept = pd.concat([group.assign(**{column: number}) for number, (_, group) in enumerate(groups)])
-    return kept.sort_index(), [labels.phrase(values) for values, _ in groups]
+    return kept.sort_index(), [labels.nickname(values) for values, _ in groups]
 
 
 def draw_lines(axes: Axes, rows: pd.DataFrame, x: str, y: str, series: Series | None) -> None:

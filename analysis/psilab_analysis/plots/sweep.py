@@ -11,7 +11,7 @@ from psilab_analysis import grouping, labels, style, timing
 from psilab_analysis.document import Figure
 from psilab_analysis.plots.axes import add_footnote, key_axis, value_axis, wants_log, wrapped
 from psilab_analysis.plots.panels import MOST_SERIES, Series, draw_bars, draw_lines, numbered
-from psilab_analysis.points import Points, insecure_warning
+from psilab_analysis.points import Points, insecure_warning, is_variant
 
 _MOST_FACETS = 7
 _MOST_BARS = 40
@@ -28,12 +28,6 @@ class Roles:
     x: str | None  # None: no key is a number, so the plot has bars
     series: list[str]
     others: list[str]  # a panel for each combination, or a group of bars
-
-
-def is_variant(rows: pd.DataFrame, key: str) -> bool:
-    """Whether a key chooses between ways to do a job, rather than describing the job."""
-    tuning = key.startswith(("options.", "fhe.", "hashing.")) and not grouping.is_numeric(rows, key)
-    return tuning or key in ("protocol", "preset")
 
 
 def choose_roles(rows: pd.DataFrame, keys: Sequence[str], phase: str) -> Roles:

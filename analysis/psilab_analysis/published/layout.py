@@ -99,7 +99,7 @@ def _key(matches: Sequence[Match], marks: dict[str, str]) -> list[str]:
             match.is_suspect for match in matches
         ),
     }
-    reasons = "  ".join(f"{mark} {reason}." for reason, mark in marks.items())
+    reasons = "  ".join(f"{mark}\N{NO-BREAK SPACE}{reason}." for reason, mark in marks.items())
     lines = [
         f"As published only:  {reasons}" if reasons else "",
         "  ".join(sign for sign, used in signs.items() if used),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from psilab_analysis import timing
 from psilab_analysis.published.recipes import Printed, Recipe, Run
-from psilab_analysis.results import Results
+from psilab_analysis.results import Results, impairments
 
 _UNITS = {"s": 1.0, "ms": 1e-3, "MiB": 2.0**20}
 
@@ -60,7 +60,12 @@ def runs_for(results: Results, name: str) -> list[Run]:
     # Experiments may share a run, which must not count twice.
     rows = rows[(rows["run_id"] == "") | ~rows.duplicated(["run_id", "repeat"])]
     return [
-        Run(dict(row), results.parameters(row["run_id"]), totals[row["run_id"], row["repeat"]])
+        Run(
+            dict(row),
+            results.parameters(row["run_id"]),
+            bool(impairments(results.link(row["run_id"]))),
+            totals[row["run_id"], row["repeat"]],
+        )
         for _, row in rows.iterrows()
     ]
 
@@ -99,6 +104,7 @@ def _match(printed: Printed, recipe: Recipe, runs: Sequence[Run], machines: Coun
             fidelity,
             row["time_scale"],
             -len(repeats),
+            -row["small_size"],  # keys for a larger small set can make a set-up dearer
         )
 
     best = min(alike.values(), key=closeness)

@@ -14,6 +14,7 @@ class Run:
 
     row: Mapping[str, Any]  # of runs.csv
     parameters: Mapping[str, Any]
+    impaired: bool  # its link has jitter, loss or slow start
     totals: Mapping[tuple[str, str, str], float]  # of measurements.csv, by phase, metric and party
 
     def spent(self, phase: str, metric: str, party: str | None = None) -> float:
@@ -71,6 +72,10 @@ class PaperTable:
 def on_link(name: str, bandwidth: float, rtt: float) -> Need:
     """A link is known by its rate and round trip, whatever a study calls it."""
     return Need(
-        f"no run on a link of {name} with a round trip of {rtt * 1e3:g} ms",
-        lambda run: math.isclose(run.row["bandwidth"], bandwidth) and math.isclose(run.row["rtt"], rtt),
+        f"no run on a plain link of {name} with a round trip of {rtt * 1e3:g} ms",
+        lambda run: (
+            not run.impaired
+            and math.isclose(run.row["bandwidth"], bandwidth)
+            and math.isclose(run.row["rtt"], rtt)
+        ),
     )

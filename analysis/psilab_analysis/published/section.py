@@ -60,7 +60,7 @@ def summary_table(comparisons: Sequence[Comparison], first_section: int) -> Tabl
 
 
 def _ratios(matches: Sequence[Match]) -> Cell:
-    ratios = [match.ratio for match in matches if not match.reason]
+    ratios = [match.ratio for match in matches if not match.reason and "modelled" not in match.method]
     if not ratios:
         return Cell(units.MISSING)
     spread = units.span(ratios, lambda ratio: units.digits(ratio, 2))

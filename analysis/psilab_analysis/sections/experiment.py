@@ -38,7 +38,7 @@ def _introduction(results: Results, points: Points) -> list[Paragraph]:
     paragraphs = []
     for protocol in results.manifest.protocols:
         if protocol.name in used:
-            parts = (protocol.title, protocol.paper, protocol.learns)
+            parts = (protocol.title, protocol.learns)
             text = " ".join(f"{part.rstrip('.')}." for part in parts if part)
             paragraphs.append(
                 Paragraph(text, lead=f"{protocol.name}{INSECURE if protocol.insecure else ''}:")

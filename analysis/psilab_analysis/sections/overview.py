@@ -15,8 +15,7 @@ _MOST_PROBLEMS = 5
 
 def subtitle(results: Results) -> str:
     manifest = results.manifest
-    parts = [f"psilab {manifest.versions.get('psilab', '')}".strip() + " report"]
-    parts.append(units.plural(len(manifest.experiments), "experiment"))
+    parts = ["A psilab report", units.plural(len(manifest.experiments), "experiment")]
     if len(names := timing.machines(results.runs)) > 1:
         parts.append(f"{len(names)} machines")
     elif names in ([], [manifest.machine.get("name")]):

@@ -38,6 +38,8 @@ def provenance_section(results: Results) -> Section:
             (f"Circuit privacy: {name}", meaning) for name, meaning in _PRIVACY.items() if name in privacy
         ]
         blocks += [Paragraph(_DEFINITIONS), Facts(ways, 1)]
+    if papers := [(protocol.name, protocol.paper) for protocol in manifest.protocols if protocol.paper]:
+        blocks += [Heading("Papers"), Facts(papers, 1)]
     machines = _distinct(record.get("machine") for record in records)
     if not machines or len(results.hashing):
         machines = _distinct([*machines, manifest.machine])

@@ -1,49 +1,80 @@
 """An experiment's parameters and guarantees: a list of those that its runs share, and tables of the rest."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from psilab_analysis import grouping, labels, units
 from psilab_analysis.document import Block, Facts, Heading, Paragraph, Table
-from psilab_analysis.points import INSECURE, Points
-from psilab_analysis.results import Results
+from psilab_analysis.points import INSECURE, Points, only_ok
+from psilab_analysis.results import Results, impairments
 
 _COLUMNS = (
-    *("protocol", "preset", "large_size", "small_size", "item_bits", "queries", "servers", "threads"),
-    *("network", "bandwidth", "rtt"),
+    *("protocol", "preset", "large_size", "small_size", "item_bits"),
+    *("queries", "servers", "threads", "network"),
 )
-_MOST_NOTES = 6
+_MOST_NOTES = 10
+_MOST_COLUMNS = 5
 
 Describe = Callable[[Mapping[str, Any]], dict[str, str]]
 
 
 def settings_blocks(results: Results, points: Points) -> list[Block]:
-    def parameters(run: Mapping[str, Any]) -> dict[str, str]:
-        values = {column: run[column] for column in _COLUMNS if column in run} | results.parameters(
-            run["run_id"]
-        )
-        if values.get("servers") == 1:
-            del values["servers"]
-        return {
-            labels.label(key): labels.show(key, value)
-            for key, value in values.items()
-            if key not in points.keys and (key == "bandwidth" or not labels.is_empty(value))
-        }
+    # A skipped run was never resolved, and would blur what the others share.
+    ran = points.rows[points.rows["status"] != "skipped"]
+    runs = (ran if len(ran) else points.rows).drop_duplicates(points.keys or ["experiment"])
+    # A bound shifts a little with every size. Each variant's weakest holds for all its runs.
+    bounds = runs.groupby(points.variants or ["experiment"], dropna=False)["error_bound_log2"]
+    runs = runs.assign(error_bound_log2=bounds.transform("max"))
+    return [
+        *_shared_and_varying(runs, points, "Parameters", partial(_parameters, results, points.keys)),
+        *_shared_and_varying(runs, points, "Guarantees", _guarantees),
+        *_notes(results, points),
+    ]
 
-    notes = dict.fromkeys(
-        str(note)
-        for run_id in points.rows["run_id"].unique()
-        for note in results.settings.get(run_id, {}).get("notes") or []
-        if note not in points.experiment.notes
-    )
-    blocks = _shared_and_varying(points, "Parameters", parameters)
-    blocks += [Paragraph(note, "muted") for note in list(notes)[:_MOST_NOTES]]
-    if len(notes) > _MOST_NOTES:
-        blocks.append(Paragraph("More notes are in each run's run.yaml.", "muted"))
-    return blocks + _shared_and_varying(points, "Guarantees", _guarantees)
+
+def _parameters(results: Results, keys: Sequence[str], run: Mapping[str, Any]) -> dict[str, str]:
+    settings = results.settings.get(run["run_id"], {})
+    values = {
+        column: run[column] for column in _COLUMNS if column in run and not labels.is_empty(run[column])
+    }
+    if values.get("servers") == 1:
+        del values["servers"]
+    if "synthetic" in settings:
+        values["items"] = "synthetic" if settings["synthetic"] else "from files"
+    link = results.link(run["run_id"])
+    if link.get("up") == link.get("down"):
+        values["bandwidth"] = run["bandwidth"]
+    else:
+        values |= {f"network.{way}": link.get(way) or "unshaped" for way in ("up", "down")}
+    values["rtt"] = run["rtt"]
+    values |= {f"network.{key}": value for key, value in impairments(link).items()}
+    values |= results.parameters(run["run_id"])
+    return {labels.label(key): labels.show(key, value) for key, value in values.items() if key not in keys}
+
+
+def _notes(results: Results, points: Points) -> list[Paragraph]:
+    """What the study and the runs remark on. A remark on some variants only says which."""
+    notes: dict[str, list[str]] = {note: [] for note in points.experiment.notes}
+    variants = grouping.groups(points.rows, points.variants)
+    for values, group in variants:
+        found = [
+            note
+            for run in group["run_id"].unique()
+            for note in results.settings.get(run, {}).get("notes") or []
+        ]
+        for note in dict.fromkeys([*found, *filter(None, only_ok(group)["reason"])]):
+            notes.setdefault(str(note), []).append(labels.nickname(values))
+    texts = [
+        f"For {units.listed(names)}: {note}" if 0 < len(names) < len(variants) else note
+        for note, names in notes.items()
+    ]
+    if len(texts) > _MOST_NOTES:
+        texts[_MOST_NOTES:] = ["More notes are in manifest.json, runs.csv and each run's run.yaml."]
+    return [Paragraph(text, "muted") for text in texts]
 
 
 def _guarantees(run: Mapping[str, Any]) -> dict[str, str]:
@@ -62,28 +93,38 @@ def _guarantees(run: Mapping[str, Any]) -> dict[str, str]:
     return {name: text for name, text in stated.items() if text}
 
 
-def _shared_and_varying(points: Points, title: str, describe: Describe) -> list[Block]:
-    # A skipped run was never resolved, and would blur what the others share.
-    ran = points.rows[points.rows["status"] != "skipped"]
-    runs = (ran if len(ran) else points.rows).drop_duplicates(points.keys or ["experiment"])
+def _shared_and_varying(runs: pd.DataFrame, points: Points, title: str, describe: Describe) -> list[Block]:
     described = pd.DataFrame([describe(dict(run)) for _, run in runs.iterrows()], index=runs.index)
     if described.columns.empty:
         return []
-    described = described.fillna(units.MISSING)
-    varying = grouping.varying(described, list(described.columns))
-    shared = [(name, described[name].iloc[0]) for name in described.columns if name not in varying]
-    both = pd.concat([runs[points.keys], described[varying]], axis="columns")
+    names = list(described.columns)
+    both = pd.concat([runs[points.keys], described.fillna(units.MISSING)], axis="columns")
+    variants = grouping.groups(both, points.variants)
     # What follows from the same keys shares a table, so that no table is the whole sweep over again.
     tables: dict[tuple[str, ...], list[str]] = {}
-    needs = {name: tuple(grouping.fewest(both, points.keys, [name])) for name in varying}
-    for name in varying:
-        widest = max((keys for keys in needs.values() if set(keys) >= set(needs[name])), key=len)
-        tables.setdefault(widest, []).append(name)
-    blocks: list[Block] = [Heading(title), Facts(shared, 4 if len(shared) == 4 else 3)]
-    for keys, names in tables.items():
-        rows = [
-            [labels.show(column, value) for column, value in zip([*keys, *names], row, strict=True)]
-            for row in both[[*keys, *names]].drop_duplicates().itertuples(index=False)
-        ]
-        blocks.append(Table("", "", [[*map(labels.label, keys), *names]], rows, keys=len(keys)))
-    return blocks
+    by_variant = []
+    for name in names:
+        keys = grouping.fewest(both, points.keys, [name])
+        fits = len(variants) <= _MOST_COLUMNS and all(group[name].nunique() <= 3 for _, group in variants)
+        if fits and set(keys) & set(points.variants):
+            by_variant.append(name)
+        else:
+            tables.setdefault(tuple(keys), []).append(name)
+    shared = tables.pop((), [])
+    if by_variant and len(shared) < 3:
+        by_variant, shared = [*shared, *by_variant], []
+    blocks: list[Block] = [Heading(title)]
+    blocks.append(Facts([(name, both[name].iloc[0]) for name in shared], 2 if len(shared) == 4 else 3))
+    if by_variant:
+        header = ["", *(labels.nickname(values) for values, _ in variants)]
+        rows = [[name, *(" or ".join(group[name].unique()) for _, group in variants)] for name in by_variant]
+        blocks.append(Table("", "", [header], rows))
+    return blocks + [_table(both, keys, columns) for keys, columns in tables.items()]
+
+
+def _table(runs: pd.DataFrame, keys: Sequence[str], names: Sequence[str]) -> Table:
+    rows = [
+        [*(labels.show(key, values[key]) for key in keys), *(group[name].iloc[0] for name in names)]
+        for values, group in grouping.groups(runs, keys)
+    ]
+    return Table("", "", [[*map(labels.label, keys), *names]], rows, keys=len(keys))

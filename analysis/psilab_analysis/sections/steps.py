@@ -4,7 +4,6 @@ import pandas as pd
 
 from psilab_analysis import grouping, labels, timing, units
 from psilab_analysis.document import Block, Cell, Heading, Row, Table
-from psilab_analysis.plots.sweep import is_variant
 from psilab_analysis.points import Points
 from psilab_analysis.results import Results
 
@@ -21,11 +20,17 @@ def steps_blocks(results: Results, points: Points) -> list[Block]:
     shown = _examples(points, set(steps["point"]))
     header: list[Row] = [["Phase", "Party", "Step", *["Time", "Sent"] * len(shown)]]
     runs = pd.concat([group for _, group in shown.values()])
-    differing = grouping.varying(runs, points.keys)
-    if named := [key for key in points.keys if key in differing or key == "protocol"]:
-        titles = [labels.phrase({key: values[key] for key in named}) for values, _ in shown.values()]
+    if points.variants:
+        titles = [
+            labels.nickname({key: values[key] for key in points.variants}) for values, _ in shown.values()
+        ]
         header.insert(0, ["", "", "", *(Cell(title, span=2) for title in titles)])
-    shared = labels.phrase({key: runs[key].iloc[0] for key in points.keys if key not in named})
+    settings = {
+        key: " / ".join(labels.show(key, value) for value in runs[key].unique().tolist())
+        for key in points.keys
+        if key not in points.variants
+    }
+    shared = labels.phrase(settings)
     caption = "Computing time and bytes sent, by step" + (f", for {shared}." if shared else ".")
     rows: list[Row] = []
     rules = []
@@ -66,9 +71,8 @@ def _medians(measurements: pd.DataFrame, points: Points) -> pd.DataFrame:
 
 def _examples(points: Points, measured: set[int]) -> dict[int, grouping.Group]:
     """The last setting, which tends to be the largest, of each of the first few variants."""
-    variants = [key for key in points.keys if is_variant(points.rows, key)]
     last = {
-        labels.phrase({key: values[key] for key in variants}): number
+        labels.phrase({key: values[key] for key in points.variants}): number
         for number, (values, _) in enumerate(points.each)
         if number in measured
     }
