@@ -23,3 +23,12 @@ experiments:
       - {options.packed: true}
     sweep:
       network: [lan, wan-100, wan-10]
+
+  failure-curve:
+    label: How often cuckoo hashing fails
+    kind: cuckoo
+    hashing: {functions: 3, bins: 8192, max_evictions: 150}
+    trials: 2^15
+    options: {estimate_trials: 256}
+    sweep:
+      items: [5535, 6200, 6600, 6800, 7000]

@@ -21,7 +21,8 @@ class Problems:
         return len(self._found)
 
     def add(self, line: int, key: str, message: str) -> None:
-        self._found[line, f"{shorten(key)}: {message}" if key else message] = None
+        names_key = not key or message.startswith(f"{key} ")
+        self._found[line, message if names_key else f"{shorten(key)}: {message}"] = None
 
     def refuse_if_any(self) -> None:
         if not self._found:

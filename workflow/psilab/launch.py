@@ -90,8 +90,8 @@ def _snakemake(arguments: list[str]) -> NoReturn:
 
 
 def _watch(child: int, display: Display | None) -> int:
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             signal.signal(number, signal.default_int_handler)
     try:
         while True:

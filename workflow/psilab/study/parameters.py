@@ -42,8 +42,8 @@ def check_defaults(defaults: Layer, problems: Problems) -> None:
 
 
 def typed_parameters(point: Layer, owner: str, declared: Declared, problems: Problems) -> dict[str, Any]:
-    """Leaves out what is `auto`. A value with a problem is BAD."""
-    values = {}
+    """`auto` is None, which also undoes a preset's value. A value with a problem is BAD."""
+    values: dict[str, Any] = {}
     for key, setting in point.items():
         is_parameter = key.startswith(PARAMETER_GROUPS)
         if key not in declared:
@@ -52,7 +52,9 @@ def typed_parameters(point: Layer, owner: str, declared: Declared, problems: Pro
                 values[key] = BAD
         elif not is_parameter and setting.value is BAD:
             values[key] = BAD
-        elif not model.is_auto(written := setting.value.plain() if is_parameter else str(setting.value)):
+        elif model.is_auto(written := setting.value.plain() if is_parameter else str(setting.value)):
+            values[key] = None
+        else:
             try:
                 values[key] = _typed(written, declared[key])
             except ValueError as error:

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_machine_lock(tmp_path_factory):
+    """Tests neither wait for a real study on this machine nor hold one up."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PSILAB_LOCK", str(tmp_path_factory.mktemp("lock") / "machine"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def checkout():
+    return Path(__file__).resolve().parents[1]
