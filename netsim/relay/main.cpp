@@ -97,14 +97,15 @@ class Lateness {
   double counted_until_ = 0;
 };
 
-// A core that sleeps deeply wakes late. Where a lone packet's delay is all that matters, doze for its end.
+// A core that sleeps deeply wakes late. Where a lone packet's delay is all that matters, doze and then spin.
 double wake_time(const Shaper& shaper) {
   constexpr std::size_t kFewPackets = 4;
   constexpr double kDozeSeconds = 1e-3;
   constexpr double kNapSeconds = 40e-6;
+  constexpr double kSpinSeconds = 60e-6;
   const double due = shaper.next_due();
   if (shaper.packets_held() > kFewPackets) return due;
-  return std::min(due, std::max(due - kDozeSeconds, now() + kNapSeconds));
+  return std::min(due - kSpinSeconds, std::max(due - kDozeSeconds, now() + kNapSeconds));
 }
 
 // Returns whether standard input is ready.
