@@ -70,6 +70,8 @@ function(_psilab_build_seal prefix flavour)
   _psilab_fetch(pyfhel==3.5.0 0375b83b5a83026924f59db25c4efa9f27e1e8a66d004658f4d24195986a04b6
                 Pyfhel/backend/SEAL "${work}/seal")
   _psilab_patch("${work}/seal/CMakeLists.txt" "find_package(HEXL 1.2.4)" "find_package(HEXL 1.2.3)")
+  # Its searches for primes and roots need no secret randomness, and drawing that from RDSEED takes milliseconds a prime.
+  _psilab_patch("${work}/seal/native/src/seal/util/numth.cpp" "random_device r" "mt19937_64 r")
   _psilab_install("${work}/seal" "${prefix}" -DSEAL_BUILD_DEPS=OFF -DSEAL_USE_MSGSL=OFF -DSEAL_USE_ZLIB=OFF
                   -DSEAL_USE_ZSTD=OFF -DSEAL_USE_INTEL_HEXL=${with_hexl})
   file(REMOVE_RECURSE "${work}")

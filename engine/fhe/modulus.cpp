@@ -4,6 +4,8 @@
 #include <seal/util/polyarithsmallmod.h>
 #include <seal/util/uintarithsmallmod.h>
 
+#include <map>
+#include <mutex>
 #include <optional>
 
 #include "core/cpu.hpp"
@@ -36,10 +38,17 @@ struct Modulus::Tables {
 };
 
 Modulus::Modulus(std::uint64_t value, std::size_t ntt_degree) : value_(value) {
+  // The two parties' rings often share their primes, and NTT tables take a while to make.
+  static std::mutex mutex;
+  static std::map<std::pair<std::uint64_t, std::size_t>, std::weak_ptr<const Tables>> in_use;
+  const std::scoped_lock lock(mutex);
+  std::weak_ptr<const Tables>& shared = in_use[{value, ntt_degree}];
+  tables_ = shared.lock();
+  if (tables_) return;
   auto tables = std::make_shared<Tables>();
   tables->modulus = value;
   if (ntt_degree != 0) tables->ntt.emplace(static_cast<int>(ceil_log2(ntt_degree)), tables->modulus);
-  tables_ = std::move(tables);
+  shared = tables_ = std::move(tables);
 }
 
 std::uint64_t Modulus::inverse(std::uint64_t number) const {

@@ -1,9 +1,11 @@
 #include "hashing/cuckoo_table.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/large_vector.hpp"
 #include "core/numbers.hpp"
 
 namespace psilab::hashing {
@@ -11,40 +13,54 @@ namespace psilab::hashing {
 CuckooTable::CuckooTable(const CuckooShape& shape, std::span<const std::uint32_t> locations, Prng& random)
     : shape_(shape),
       locations_(locations),
-      occupants_(shape.bins, kEmpty),
-      functions_(shape.bins),
+      occupants_(large_vector(shape.bins, kEmpty)),
+      functions_(large_vector<std::uint8_t>(shape.bins)),
       full_(divide_up(shape.bins, 64)) {
+  // Each eviction misses the cache twice. The walks of a few items go on side by side so that the misses
+  // overlap: too few to change the load that any of them meets.
+  const std::size_t at_once = std::clamp<std::size_t>(shape.bins / 4096, 1, 1024);
   const std::size_t items = locations.size() / shape.functions;
-  for (std::size_t item = 0; item < items; ++item) {
-    if (!insert(static_cast<std::uint32_t>(item), random)) {
-      throw Error("Cuckoo hashing failed at item ", item + 1, " of ", items, " in ", shape.bins,
-                  " bins, after ", shape.max_evictions,
-                  " evictions. Raise hashing.bins or hashing.max_evictions.");
+  std::vector<Homeless> homeless;
+  for (std::size_t first = 0; first < items; first += at_once) {
+    for (auto item = static_cast<std::uint32_t>(first); item < std::min(items, first + at_once); ++item) {
+      if (!place_in_free_bin(item)) homeless.push_back({item, shape.functions});
+    }
+    for (std::uint64_t evictions = 0; !homeless.empty(); ++evictions) {
+      if (evictions == shape.max_evictions) {
+        throw Error("Cuckoo hashing failed after ", first, " of ", items, " items in ", shape.bins,
+                    " bins, at ", evictions, " evictions. Raise hashing.bins or hashing.max_evictions.");
+      }
+      evict(homeless, random);
+      std::erase_if(homeless, [this](Homeless evicted) { return place_in_free_bin(evicted.item); });
     }
   }
 }
 
-bool CuckooTable::insert(std::uint32_t item, Prng& random) {
+bool CuckooTable::place_in_free_bin(std::uint32_t item) {
   const unsigned count = shape_.functions;
-  unsigned evicted_by = count;  // the function that the item has just lost its bin under; none yet
-  for (std::uint64_t evictions = 0;; ++evictions) {
-    const std::uint32_t* bins = &locations_[std::size_t{item} * count];
-    unsigned full = 0;
-    for (unsigned j = 0; j < count; ++j) full |= ((full_[bins[j] / 64] >> (bins[j] % 64)) & 1U) << j;
+  const std::uint32_t* bins = &locations_[std::size_t{item} * count];
+  unsigned full = 0;
+  for (unsigned j = 0; j < count; ++j) full |= ((full_[bins[j] / 64] >> (bins[j] % 64)) & 1U) << j;
+  const auto function = static_cast<unsigned>(std::countr_one(full));
+  if (function == count) return false;
 
-    auto function = static_cast<unsigned>(std::countr_one(full));
-    if (function < count) {
-      const std::uint32_t bin = bins[function];
-      full_[bin / 64] |= std::uint64_t{1} << (bin % 64);
-      occupants_[bin] = item;
-      functions_[bin] = static_cast<std::uint8_t>(function);
-      return true;
-    }
-    if (evictions == shape_.max_evictions) return false;
-    function = static_cast<unsigned>(scale_to(random(), evicted_by < count ? count - 1 : count));
-    function += function >= evicted_by ? 1 : 0;
-    item = std::exchange(occupants_[bins[function]], item);
-    evicted_by = std::exchange(functions_[bins[function]], static_cast<std::uint8_t>(function));
+  const std::uint32_t bin = bins[function];
+  full_[bin / 64] |= std::uint64_t{1} << (bin % 64);
+  occupants_[bin] = item;
+  functions_[bin] = static_cast<std::uint8_t>(function);
+  return true;
+}
+
+// Each item takes one of its bins, and the item that was there takes its place in the list.
+void CuckooTable::evict(std::vector<Homeless>& homeless, Prng& random) {
+  const unsigned count = shape_.functions;
+  for (Homeless& walk : homeless) {
+    auto function = static_cast<unsigned>(scale_to(random(), walk.function < count ? count - 1 : count));
+    function += function >= walk.function ? 1 : 0;
+    const std::uint32_t bin = locations_[std::size_t{walk.item} * count + function];
+    walk.item = std::exchange(occupants_[bin], walk.item);
+    walk.function = std::exchange(functions_[bin], static_cast<std::uint8_t>(function));
+    __builtin_prefetch(&locations_[std::size_t{walk.item} * count]);
   }
 }
 

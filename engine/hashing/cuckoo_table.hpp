@@ -26,7 +26,14 @@ class CuckooTable {
   [[nodiscard]] unsigned function(std::uint64_t bin) const { return functions_[bin]; }
 
  private:
-  bool insert(std::uint32_t item, Prng& random);
+  // An item in search of a bin, and the function under which it lost its last one.
+  struct Homeless {
+    std::uint32_t item;
+    std::uint32_t function;
+  };
+
+  bool place_in_free_bin(std::uint32_t item);
+  void evict(std::vector<Homeless>& homeless, Prng& random);
 
   CuckooShape shape_;
   std::span<const std::uint32_t> locations_;

@@ -23,7 +23,10 @@ class PermutationHash {
   // Threads may call this at once.
   void locate(std::span<const Item> items, std::span<std::uint32_t> bins) const;
 
-  [[nodiscard]] Item remainder(Item item) const { return item / shape_.bins; }
+  [[nodiscard]] Item remainder(Item item) const {
+    return item >> 64 == 0 ? static_cast<std::uint64_t>(item) / shape_.bins
+                           : item / shape_.bins;  // the first is one instruction
+  }
 
   // What a bin stores. Without the function's index, two items with one remainder could match.
   [[nodiscard]] Item stored(Item item, unsigned function) const {

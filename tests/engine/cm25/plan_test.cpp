@@ -1,0 +1,92 @@
+#include "cm25/pair.hpp"
+
+namespace psilab::protocols::cm25 {
+namespace {
+
+json resolved(const json& changes) {
+  json request{{"protocol", "cm25"}, {"synthetic", true}, {"large_size", 50000U}, {"small_sizes", {64U}}};
+  request.update(changes);
+  return app::resolve(json::parse(request.dump()));
+}
+
+TEST(Cm25Plan, AutoIsFullyPrivateAndSureAtEverySize) {
+  for (const Count large : {0, 1, 5536, 47910, 1 << 24}) {
+    for (const Count small : {0, 1, 64, 8896, 300000}) {
+      const json answer = resolved({{"synthetic", false}, {"large_size", large}, {"small_sizes", {small}}});
+      if (!answer["errors"].empty()) {
+        EXPECT_TRUE(large == 1 << 24 && small == 300000) << answer;  // beyond what a 60-bit slot compares
+        continue;
+      }
+      EXPECT_EQ(answer["parameters"]["options.packed"], true);
+      EXPECT_EQ(answer["guarantees"]["circuit_privacy"], "flooded");
+      EXPECT_GE(answer["guarantees"]["flooding_bits"], 40);
+      EXPECT_LE(answer["guarantees"]["error_bound_log2"], -40);
+    }
+  }
+}
+
+// Each party plans again from the resolved run, so both must arrive at what was checked.
+TEST(Cm25Plan, ResolvingTwiceChangesNothing) {
+  for (json request : {json{{"preset", "fast-setup"}}, json{{"preset", "fast-intersection"}},
+                       json{{"synthetic", false}}, json{{"parameters", {{"options.packed", false}}}},
+                       json{{"item_bits", 20},
+                            {"parameters", {{"hashing.tables", 2}, {"options.sender_partitioning", 2}}}}}) {
+    const json first = resolved(request);
+    request.update({{"parameters", first.at("parameters")}, {"item_bits", first["item_bits"]}});
+    const json second = resolved(request);
+    EXPECT_EQ(second["parameters"], first["parameters"]);
+    EXPECT_EQ(second["guarantees"], first["guarantees"]);
+  }
+}
+
+TEST(Cm25Plan, PresetsKeepThePapersParametersAndSayThatTheyDoNotFlood) {
+  for (const auto& [preset, items, bins, bits] : {std::tuple{"fast-setup", 55324, 1 << 16, 28},
+                                                  {"fast-intersection", 56981, 1 << 16, 28},
+                                                  {"fast-setup", 14560060, 1 << 24, 32},
+                                                  {"fast-intersection", 14587293, 1 << 24, 32}}) {
+    const json answer = resolved(
+        {{"preset", preset}, {"large_size", items}, {"item_bits", bits}, {"small_sizes", Counts(64, 64)}});
+    EXPECT_EQ(answer.at("parameters")["hashing.bins"], bins);
+    EXPECT_EQ(answer["parameters"]["fhe.coeff_bits"], json({27, 27, 27, 28}));
+    EXPECT_EQ(answer["guarantees"]["circuit_privacy"], "none");
+    EXPECT_LE(answer["guarantees"]["error_bound_log2"], -40);
+  }
+}
+
+TEST(Cm25Plan, NarrowHashesAreAllowedAndCounted) {
+  const json answer = resolved(
+      {{"preset", "fast-intersection"}, {"synthetic", false}, {"item_bits", 32}, {"large_size", 1 << 16}});
+  EXPECT_EQ(answer["guarantees"]["false_matches_log2"], 16 + 6 - 32);
+}
+
+TEST(Cm25Plan, BadParametersNameTheirKeyAndTheRemedy) {
+  struct Case {
+    json parameters;
+    const char* key;
+    const char* words;
+  };
+  for (const Case& bad : std::vector<Case>{
+           {{{"fhe.plain_modulus", 40960}}, "fhe.plain_modulus", "Raise it to 40961"},
+           {{{"fhe.ring_degree", 2048}}, "fhe.coeff_bits", "allows 54 at 128-bit security"},
+           {{{"fhe.ring_degree", 5000}}, "fhe.ring_degree", "Take 8192"},
+           {{{"fhe.coeff_bits", {27, 27, 28}}}, "fhe.coeff_bits", "too little noise budget to decrypt"},
+           {{{"fhe.coeff_bits", 50}}, "fhe.coeff_bits", "at least two"},
+           {{{"fhe.coeff_bits", {12, 27}}}, "fhe.coeff_bits", "too few primes"},
+           {{{"fhe.flooding_bits", 40}}, "fhe.coeff_bits", "flood by 40 bits"},
+           {{{"fhe.receiver_ring_degree", 8192}}, "fhe.receiver_ring_degree", "cannot exceed"},
+           {{{"hashing.bins", 50000}}, "hashing.bins", "Raise hashing.bins to"},
+           {{{"hashing.bins", 65536}}, "preset", "set sets.item_bits to 29"},
+           {{{"hashing.tables", 2}}, "hashing.tables", "Each table needs its own"},
+           {{{"hashing.functions", 9}}, "hashing.functions", "from 2 to 8"},
+           {{{"options.sender_partitioning", 4}}, "options.sender_partitioning", "at most 3"},
+           {{{"options.receiver_partitioning", 1}}, "options.receiver_partitioning", "Lower it"},
+           {{{"options.pakced", true}}, "options.pakced", "no parameter"}}) {
+    const json errors = resolved({{"preset", "fast-intersection"}, {"parameters", bad.parameters}})["errors"];
+    ASSERT_EQ(errors.size(), 1U) << bad.parameters;
+    EXPECT_EQ(errors[0]["key"], bad.key) << errors;
+    EXPECT_CONTAINS(errors[0]["message"].get<std::string>(), bad.words);
+  }
+}
+
+}  // namespace
+}  // namespace psilab::protocols::cm25

@@ -1,0 +1,140 @@
+// What each party sees, with its own secret key in hand.
+
+#include "cm25/pair.hpp"
+#include "fhe/ring_packer.hpp"
+
+namespace psilab::protocols::cm25 {
+namespace {
+
+using testing::look_uniform;
+
+constexpr unsigned kBits = 20;
+constexpr std::size_t kLarge = 1000;
+
+// A small ring, so that a view can be sampled hundreds of times. The same item is asked over and over.
+class Views : public ::testing::Test {
+ protected:
+  void start(const json& parameters, const Counts& small_sizes) {
+    pair_.emplace(request_for({{"preset", "fast-intersection"},
+                               {"large_size", kLarge},
+                               {"small_sizes", small_sizes},
+                               {"item_bits", kBits},
+                               {"parameters", parameters}}),
+                  set_of(std::span(items_).first(kLarge), kBits), 2);
+  }
+  void ask(Item item, std::size_t times) { pair_->query(set_of(std::vector<Item>(times, item), kBits)); }
+  [[nodiscard]] Item member() const { return items_.front(); }
+  [[nodiscard]] Item stranger() const { return items_.back(); }
+
+  static void tally(std::vector<std::uint64_t>& counts, fhe::ConstLimb values) {
+    for (const std::uint64_t value : values) ++counts.at(value * counts.size() / 40961);
+  }
+
+  std::vector<Item> items_ = random_items(kLarge + 1, kBits);
+  std::optional<Pair> pair_;
+};
+
+TEST_F(Views, TheSenderSeesUniformSlots) {
+  // Unpartitioned differences are the most regular: without masks, nearly all slots would hold one value.
+  start({{"options.sender_partitioning", 3U}, {"options.receiver_partitioning", 3U}}, {4});
+  ask(member(), 4);
+  const Keys& keys = pair_->sender.body.keys();
+  std::vector<std::uint64_t> counts(64);
+  std::set<std::uint64_t> first_slots;
+  for (const Bytes& request : pair_->receiver.sent) {
+    Reader in(request);
+    const fhe::Poly slots = keys.own_encoder.to_slots(keys.decryptor.decrypt(in));
+    tally(counts, slots[0]);
+    first_slots.insert(slots[0][0]);
+  }
+  EXPECT_TRUE(look_uniform(counts));
+  EXPECT_GT(first_slots.size(), 1U);
+}
+
+TEST_F(Views, TheReceiverSeesOneZeroAnywhereAndUniformUnitsElsewhere) {
+  constexpr std::size_t kTimes = 128;
+  start({{"options.sender_partitioning", 1U}, {"options.receiver_partitioning", 1U}}, {kTimes, 4});
+  const Keys& keys = pair_->receiver.body.keys();
+  std::vector<std::uint64_t> values(64);
+  const auto zeros_in = [&](const Bytes& reply) {
+    std::vector<std::size_t> zeros;
+    Reader in(reply);
+    for (std::size_t ciphertext = 0; ciphertext < 2; ++ciphertext) {
+      const fhe::Poly slots = keys.own_encoder.to_slots(keys.decryptor.decrypt(in));
+      tally(values, slots[0]);
+      for (std::size_t i = 0; i < 4096; ++i) {
+        if (slots[0][i] == 0) zeros.push_back(ciphertext * 4096 + i);
+      }
+    }
+    return zeros;
+  };
+
+  ask(member(), kTimes);
+  std::vector<std::uint64_t> places(8);  // the two ciphertexts, by quarter: a quarter lies within one row
+  for (const Bytes& reply : pair_->sender.sent) {
+    const std::vector<std::size_t> zeros = zeros_in(reply);
+    ASSERT_EQ(zeros.size(), 1U);
+    ++places[zeros.front() / 1024];
+  }
+  EXPECT_TRUE(look_uniform(places));
+
+  ask(stranger(), 4);
+  for (const Bytes& reply : pair_->sender.sent) EXPECT_TRUE(zeros_in(reply).empty());
+  EXPECT_TRUE(look_uniform(values));
+}
+
+TEST_F(Views, PackedShowsTheSenderUniformValuesAndTheReceiverUniformShares) {
+  constexpr std::size_t kTimes = 256;
+  start({{"options.packed", true}}, {kTimes, kTimes});
+  for (const Item item : {member(), stranger()}) {
+    ask(item, kTimes);
+    Reader request(pair_->receiver.sent.at(0));
+    std::vector<std::uint64_t> masked(8);
+    tally(masked, pair_->sender.body.keys().decryptor.decrypt(
+                      request, fhe::RingPacker::positions(4096, 4 * kTimes))[0]);
+    EXPECT_TRUE(look_uniform(masked));
+
+    const Keys& keys = pair_->receiver.body.keys();
+    Reader reply(pair_->sender.sent.at(0));
+    const fhe::Poly shares = keys.own_encoder.to_slots(keys.decryptor.decrypt(reply));
+    std::vector<std::uint64_t> sums(kTimes);
+    std::vector<std::uint64_t> halves(kTimes);
+    for (std::size_t i = 0; i < 16 * kTimes; ++i) {
+      sums[i / 16] = (sums[i / 16] + shares[0][i]) % 40961;
+      // Without the shares of zero, each half of an item's terms would sum to zero for a match under
+      // functions 0 to 2.
+      if (i % 16 < 8) halves[i / 16] = (halves[i / 16] + shares[0][i]) % 40961;
+    }
+    std::vector<std::uint64_t> half_counts(4);
+    tally(half_counts, halves);
+    EXPECT_TRUE(look_uniform(half_counts));
+    EXPECT_EQ(std::ranges::count(sums, 0), item == member() ? kTimes : 0);
+    if (item == member()) continue;
+    std::vector<std::uint64_t> sum_counts(4);
+    tally(sum_counts, sums);
+    EXPECT_TRUE(look_uniform(sum_counts));
+  }
+}
+
+TEST_F(Views, TranscriptsHaveOneShapeForAllSetsOfTheSameSizes) {
+  for (const bool packed : {false, true}) {
+    std::set<std::vector<std::size_t>> shapes;
+    std::set<Seed> hash_keys;
+    for (const bool matching : {false, true}) {
+      std::ranges::reverse(items_);
+      start({{"options.packed", packed}}, {3});
+      hash_keys.insert(pair_->receiver.body.hash_keys().locations);
+      ask(matching ? member() : stranger(), 3);
+      std::vector<std::size_t> shape;
+      for (const auto* meter : {&pair_->sender.meter, &pair_->receiver.meter}) {
+        for (const transport::Event& event : meter->events()) shape.push_back(event.bytes);
+      }
+      shapes.insert(shape);
+    }
+    EXPECT_EQ(shapes.size(), 1U);
+    EXPECT_EQ(hash_keys.size(), 2U);
+  }
+}
+
+}  // namespace
+}  // namespace psilab::protocols::cm25

@@ -1,0 +1,95 @@
+#include <set>
+
+#include "hashing/compress.hpp"
+#include "hashing/cuckoo_table.hpp"
+#include "hashing/permutation_hash.hpp"
+#include "support.hpp"
+
+namespace psilab::hashing {
+namespace {
+
+std::vector<std::uint32_t> locate(const CuckooShape& shape, std::span<const Item> items) {
+  std::vector<std::uint32_t> bins(items.size() * shape.functions);
+  PermutationHash(shape, secure_random().seed()).locate(items, bins);
+  return bins;
+}
+
+std::vector<Item> multiples(std::size_t count, Item step) {
+  std::vector<Item> items(count);
+  for (std::size_t i = 0; i < count; ++i) items[i] = i * step;
+  return items;
+}
+
+TEST(PermutationHash, ABinAndWhatItStoresNameOneItem) {
+  for (const CuckooShape shape : {CuckooShape{4, 256, 1}, CuckooShape{3, 303, 3}, CuckooShape{8, 18, 2}}) {
+    const std::vector<Item> items = multiples(1 << 12, 1);
+    const std::vector<std::uint32_t> bins = locate(shape, items);
+    const PermutationHash hash(shape, Seed{});
+    std::set<std::pair<std::uint32_t, Item>> seen;
+    for (std::size_t i = 0; i < bins.size(); ++i) {
+      const Item stored = hash.stored(items[i / shape.functions], i % shape.functions);
+      ASSERT_TRUE(stored < PermutationHash::stored_values(shape, 12));
+      ASSERT_EQ(bins[i] / shape.bins_per_table(), bins[i - i % shape.functions] / shape.bins_per_table());
+      ASSERT_TRUE(seen.emplace(bins[i], stored).second);
+    }
+  }
+}
+
+TEST(PermutationHash, DistinctLocationsAreAUniformChoice) {
+  const CuckooShape shape{3, 5, 1};
+  const std::vector<std::uint32_t> bins = locate(shape, multiples(60000, 5));
+  std::map<std::array<std::uint32_t, 3>, std::uint64_t> choices;
+  for (std::size_t i = 0; i < bins.size(); i += 3) ++choices[{bins[i], bins[i + 1], bins[i + 2]}];
+  ASSERT_EQ(choices.size(), 5U * 4 * 3);
+  std::vector<std::uint64_t> counts;
+  for (const auto& [choice, count] : choices) {
+    EXPECT_EQ(std::set(choice.begin(), choice.end()).size(), 3U);
+    counts.push_back(count);
+  }
+  EXPECT_TRUE(testing::look_uniform(counts));
+}
+
+TEST(CuckooTable, HoldsEveryItemOnceInOneOfItsBins) {
+  ItemSet counting;  // 1, 2, 3 as text: as regular as real input gets
+  for (int i = 1; i <= 100000; ++i) counting.add_bytes(std::to_string(i));
+  ThreadPool pool(2);
+  const CuckooShape shape{4, 115000, 2};
+  const std::vector<std::uint32_t> bins =
+      locate(shape, compress_distinct(counting, 64, secure_random().seed(), pool));
+  const CuckooTable table(shape, bins, secure_random());
+  std::set<std::uint32_t> held;
+  for (std::uint64_t bin = 0; bin < shape.bins; ++bin) {
+    if (table.occupant(bin) == CuckooTable::kEmpty) continue;
+    ASSERT_EQ(bins[table.occupant(bin) * 4 + table.function(bin)], bin);
+    ASSERT_TRUE(held.insert(table.occupant(bin)).second);
+  }
+  EXPECT_EQ(held.size(), 100000U);
+}
+
+TEST(CuckooTable, AFailureIsAnError) {
+  const std::vector<std::uint32_t> three_in_two_bins{0, 1, 1, 0, 0, 1};
+  EXPECT_CONTAINS(
+      testing::message_of([&] { CuckooTable({2, 8, 1, 50}, three_in_two_bins, secure_random()); }),
+      "Cuckoo hashing failed");
+}
+
+TEST(Compress, SeesAllOfALongItemAndDependsOnTheKey) {
+  ItemSet set;
+  set.add_bytes(std::string(1000, 'a') + "x");
+  set.add_bytes(std::string(1000, 'a') + "y");
+  ThreadPool pool(1);
+  const std::vector<Item> items = compress(set, 100, Seed{1}, pool);
+  EXPECT_TRUE(items[0] != items[1] && items[0] >> 100 == 0);
+  EXPECT_TRUE(compress(set, 100, Seed{2}, pool)[0] != items[0]);
+}
+
+TEST(Compress, MergesItemsThatCollide) {
+  ItemSet set;
+  for (int i = 0; i < 2000; ++i) set.add_bytes(std::to_string(i));
+  ThreadPool pool(1);
+  EXPECT_EQ(compress_distinct(set, 3, Seed{}, pool).size(), 8U);
+  EXPECT_EQ(bits_for_false_matches(1 << 20, 64, -40), 66U);
+}
+
+}  // namespace
+}  // namespace psilab::hashing
