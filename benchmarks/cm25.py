@@ -1,0 +1,141 @@
+"""Time cm25 beside its authors' program, on one thread a party, in alternating rounds.
+
+    .venv/bin/python benchmarks/cm25.py [--peer PATH/TO/protocol.exe] [--rounds N] [--largest]
+
+Our times are CPU seconds summed over both parties, keys and sockets included. The peer runs both parties in turn
+in one thread, and its own timers leave out keys and serialisation. Exits with 1 if a target is missed.
+"""
+
+import argparse
+import csv
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+
+ITEMS_ASKED = 64
+MIB = 2**20
+
+
+@dataclass(frozen=True)
+class Contestant:
+    keys: dict[str, object]
+    items: dict[int, int]  # by log2 of the bins: the paper's Table I
+    peer_mode: int
+    least_setup_gain: float | None
+    least_query_gain: float
+
+
+ONE_TABLE = {20: 911_705, 24: 14_587_293}
+CONTESTANTS = {
+    "fast-setup": Contestant({"preset": "fast-setup"}, {20: 904_934, 24: 14_560_060}, 0, 1, 1),
+    "fast-intersection": Contestant({"preset": "fast-intersection"}, ONE_TABLE, 1, 1, 1),
+    "packed": Contestant({"options": {"packed": True}}, ONE_TABLE, 1, None, 4),
+}
+
+
+def run_ours(log_bins: int, folder: Path) -> dict[str, dict[str, str]]:
+    """One verified run of each contestant, as its row of runs.csv."""
+    experiments = {
+        name: {
+            "protocol": "cm25",
+            "fidelity": "modelled",
+            "sets": {"large": contestant.items[log_bins], "small": ITEMS_ASKED, "item_bits": 32},
+            "hashing": {"bins": 2**log_bins},
+            **contestant.keys,
+        }
+        for name, contestant in CONTESTANTS.items()
+    }
+    study = folder / "study.yaml"
+    study.write_text(json.dumps({"experiments": experiments}))
+    command = [sys.executable, "-m", "psilab", "run", str(study), "--out", str(folder / "results")]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(done.stdout + done.stderr)
+    with (folder / "results" / "runs.csv").open(newline="") as file:
+        return {row["experiment"]: row for row in csv.DictReader(file)}
+
+
+def run_peer(program: Path, mode: int, folder: Path) -> tuple[float, float]:
+    """Seconds of set-up and of a query, from the log that the program leaves."""
+    command = [str(program.resolve()), str(mode), "20", str(ITEMS_ASKED), "1", "1"]
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    log = folder / "runtime.log"
+    setup, sender, receiver = (int(word) / 1000 for word in log.read_text().split())
+    log.unlink()
+    return setup, sender + receiver
+
+
+def compare_times(peer: Path | None, rounds: int) -> tuple[Table, bool]:
+    ours: dict[tuple[str, str], list[float]] = defaultdict(list)
+    theirs: dict[tuple[int, str], list[float]] = defaultdict(list)
+    for _ in range(rounds):
+        with tempfile.TemporaryDirectory() as scratch:
+            rows = run_ours(20, Path(scratch))
+            for name, row in rows.items():
+                for phase in ("setup", "online"):
+                    ours[name, phase].append(float(row[f"{phase}_cpu_seconds"]))
+            for mode in (0, 1) if peer else ():
+                assert peer is not None
+                for phase, seconds in zip(
+                    ("setup", "online"), run_peer(peer, mode, Path(scratch)), strict=True
+                ):
+                    theirs[mode, phase].append(seconds)
+
+    table = Table(
+        "", "phase", "MiB", "ours (s)", "peer (s)", "gain", "target", title="2^20 bins, 64 items, medians"
+    )
+    met = True
+    for name, contestant in CONTESTANTS.items():
+        for phase, target in (
+            ("setup", contestant.least_setup_gain),
+            ("online", contestant.least_query_gain),
+        ):
+            seconds = statistics.median(ours[name, phase])
+            cells = [name, phase, f"{float(rows[name][f'{phase}_bytes']) / MIB:.3f}", f"{seconds:.3f}"]
+            if peer:
+                peer_seconds = statistics.median(theirs[contestant.peer_mode, phase])
+                cells += [f"{peer_seconds:.3f}", f"{peer_seconds / seconds:.1f}", f"{target or ''}"]
+                met &= peer_seconds / seconds >= (target or 0)
+            table.add_row(*cells)
+    return table, met
+
+
+def measure_memory() -> tuple[Table, bool]:
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = run_ours(24, Path(scratch))
+    table = Table("", "set-up (s)", "peak MiB a party", "target", title="2^24 bins")
+    peaks = {name: float(row["peak_rss_bytes"]) / MIB for name, row in rows.items()}
+    for name, row in rows.items():
+        table.add_row(name, f"{float(row['setup_cpu_seconds']):.2f}", f"{peaks[name]:.0f}", "2048")
+    return table, max(peaks.values()) < 2048
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "--peer", type=Path, help="the standalone program of momalab/psi-ndss2025, already built"
+    )
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--largest", action="store_true", help="also measure peak memory at 2^24 bins")
+    arguments = parser.parse_args()
+    results = [compare_times(arguments.peer, arguments.rounds)]
+    if arguments.largest:
+        results.append(measure_memory())
+    for table, _ in results:
+        Console().print(table)
+    if not all(met for _, met in results):
+        sys.exit("A target was missed.")
+
+
+if __name__ == "__main__":
+    main()
