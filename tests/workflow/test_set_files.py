@@ -171,6 +171,7 @@ def test_cells_of_a_workbook_read_as_they_show(read):
         ("id,Host\n1,a\n", "set.csv", {"column": "2"}, None, "header: false"),
         ("1,a\n", "set.csv", {"column": "3", "header": False}, None, "from 1 to 2"),
         ("1,5;a\n2,5;b\n", "set.csv", {"column": "2", "header": False}, 1, "sep=;"),
+        ("```csv\nHost\na\n```\n", "set.csv", {"column": "Host"}, 1, "Markdown fence"),
         ("Host,Host\na,b\n", "set.csv", {"column": "Host"}, 1, "both named"),
         ('id,Host\n1,"a\n2,b\n', "set.csv", {"column": "Host"}, 2, "never closes"),
         ("name,Host\nAnn,a\nJones, Bo,b\n", "set.csv", {"column": "Host"}, 3, "3 cells"),

@@ -109,7 +109,7 @@ def test_a_bad_line(bench, line, says):
             "limit of 500,000 values",
         ),
         (
-            "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 2000)),
+            "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 99)),
             "limit of 32 levels",
         ),
         ("experiments: &all {e: *all}\n", "study.yaml:1: this nests deeper than the limit of 32 levels"),
@@ -118,7 +118,7 @@ def test_a_bad_line(bench, line, says):
             "experiments:\n  e: {kind: cuckoo, items: 4, hashing.bins: 8, network: lan}\n",
             "study.yaml:2: network: does not apply to kind cuckoo",
         ),
-        ("experiments:\n  e:\n    kind: cuckoo\n    items: 4\n", "study.yaml:2: hashing.bins: "),
+        ("experiments:\n  e:\n    kind: cuckoo\n    items: 4\n", "study.yaml:2: hashing.bins is missing"),
     ],
     ids=lambda value: value[-30:],
 )

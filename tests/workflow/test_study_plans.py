@@ -85,7 +85,13 @@ def test_marks_line_ends_anchors_and_merge_keys_change_nothing(bench):
             queries: 3
             <<: [{threads: 1}, *a]
     """).study.read_text()
-    for data in (text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig"), text.encode("utf-16")):
+    pasted = text.replace(" ", "\u00a0").replace("&a\u00a0", "&a ").encode()
+    for data in (
+        pasted,
+        text.encode(),
+        text.replace("\n", "\r\n").encode("utf-8-sig"),
+        text.encode("utf-16"),
+    ):
         bench.study.write_bytes(data)
         assert bench.plan().run_rows == clean.run_rows
 

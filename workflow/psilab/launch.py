@@ -49,7 +49,8 @@ def run(plan: Plan, out: Path, options: list[str], passed_on: list[str]) -> int:
         errors = {f"No space is left on the disk that holds {session.out.root}. Free some.": None}
     if log and not errors:
         errors = dict.fromkeys(log.read_text(errors="replace").splitlines()[-15:])
-    print(*errors, f"The study did not finish. {_GO_ON}", sep="\n", file=sys.stderr)
+    where = [f"Snakemake's log is {log}"] if log else []
+    print(*errors, *where, f"The study did not finish. {_GO_ON}", sep="\n", file=sys.stderr)
     return 1
 
 

@@ -33,6 +33,14 @@ def main(parent: str, root: str, job: str, *arguments: str) -> int:
         events.error(folder, message)
         print(message, file=sys.stderr)
         return 1
+    except MemoryError:
+        events.error(folder, f"The job {job} ran out of memory. Use smaller sets, or fewer --cores.")
+        return 1
+    except Exception as error:
+        events.error(
+            folder, f"The job {job} met a bug in psilab: {error!r}. Snakemake's log has the details."
+        )
+        raise
     return 0
 
 

@@ -26,6 +26,8 @@ def delimited_rows(lines: Iterator[str], column: str | None, header: bool, notes
     csv.field_size_limit(MOST_LINE_LETTERS)
     sample = list(itertools.islice(lines, HEADER_WITHIN))
     for index, line in enumerate(sample[:5]):
+        if line.startswith("```"):
+            raise BadFile("this is a Markdown fence. Remove it, and the one below the table", index + 1)
         if declared := re.match(r'(?i)"?sep=([^\r\n"])"?[,;\t ]*$', line.lstrip("\ufeff").rstrip("\r\n")):
             sample[index] = "\n"
             return _rows(itertools.chain(sample, lines), declared[1])

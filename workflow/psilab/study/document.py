@@ -17,6 +17,8 @@ MOST_VALUES = 500_000
 MOST_DEPTH = 32
 _NULL = "tag:yaml.org,2002:null"
 _MERGE = "tag:yaml.org,2002:merge"
+# Where spaces are YAML's own. Text pasted from a web page has no-break spaces there.
+_LAYOUT = re.compile(r"(?m)(?:^|(?<=[:,-]))[ \xa0]+|\xa0(?=#)")
 _TIGHT_NUMBERS = re.compile(r"\d+(?:,\d+)+")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+|.*,0\d\d(?:,.*)?")
 
@@ -67,10 +69,11 @@ def _read(path: Path) -> str:
         raise Refusal(f"{path}:1: the file is over the limit of 1 MB for a study. Items belong in set files")
     encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        return re.sub(r"\r\n?", "\n", data.decode(encoding))
+        text = re.sub(r"\r\n?", "\n", data.decode(encoding))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise Refusal(f"{path}:{line}: this line is not UTF-8. Save the study as UTF-8") from None
+    return _LAYOUT.sub(lambda spaces: " " * len(spaces[0]), text)
 
 
 def _explain(error: Exception, text: str) -> tuple[int, str]:
@@ -89,12 +92,12 @@ def _explain(error: Exception, text: str) -> tuple[int, str]:
 
 
 class _Converter:
-    """Follows aliases and merge keys. Each anchor is converted once, and its size counted at each use."""
+    """Follows aliases and merge keys. An anchor is converted once a depth, and counted at each use."""
 
     def __init__(self, text: str, problems: Problems) -> None:
         self._text = text
         self._problems = problems
-        self._seen: dict[int, tuple[Any, int]] = {}
+        self._seen: dict[tuple[int, int], tuple[Any, int]] = {}
 
     def convert(self, source: Any, line: int, depth: int) -> tuple[Node, int]:
         if depth > MOST_DEPTH:
@@ -104,10 +107,10 @@ class _Converter:
             self._problems.add(line, "", f"a study takes no tags. Quote the text {quote(source.tag)}")
         if isinstance(source, ScalarNode):
             return Node(None if source.tag == _NULL else source.value, line), 1
-        if id(source) not in self._seen:
+        if (id(source), depth) not in self._seen:
             convert = self._list if isinstance(source, SequenceNode) else self._map
-            self._seen[id(source)] = convert(source, depth + 1)
-        value, size = self._seen[id(source)]
+            self._seen[id(source), depth] = convert(source, depth + 1)
+        value, size = self._seen[id(source), depth]
         if size > MOST_VALUES:
             _stop(self._problems, line, f"aliases expand this past the limit of {MOST_VALUES:,} values")
         return Node(value, line), size
