@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "core/large_vector.hpp"
 #include "core/numbers.hpp"
 
 namespace psilab::hashing {
@@ -13,8 +12,8 @@ namespace psilab::hashing {
 CuckooTable::CuckooTable(const CuckooShape& shape, std::span<const std::uint32_t> locations, Prng& random)
     : shape_(shape),
       locations_(locations),
-      occupants_(large_vector(shape.bins, kEmpty)),
-      functions_(large_vector<std::uint8_t>(shape.bins)),
+      occupants_(shape.bins, kEmpty),
+      functions_(shape.bins),
       full_(divide_up(shape.bins, 64)) {
   // Each eviction misses the cache twice. The walks of a few items go on side by side so that the misses
   // overlap: too few to change the load that any of them meets.

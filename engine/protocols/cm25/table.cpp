@@ -1,6 +1,5 @@
 #include "protocols/cm25/table.hpp"
 
-#include "core/large_vector.hpp"
 #include "hashing/compress.hpp"
 #include "hashing/cuckoo_table.hpp"
 #include "hashing/permutation_hash.hpp"
@@ -13,7 +12,7 @@ constexpr std::size_t kCiphertextsPerMessage = 16;
 
 std::vector<std::uint32_t> locate(const hashing::PermutationHash& hash, unsigned functions,
                                   std::span<const Item> items, ThreadPool& pool) {
-  std::vector<std::uint32_t> bins = large_vector<std::uint32_t>(items.size() * functions);
+  std::vector<std::uint32_t> bins(items.size() * functions);
   pool.for_ranges(items.size(), 1 << 14, [&](std::size_t begin, std::size_t end) {
     hash.locate(items.subspan(begin, end - begin), std::span(bins).subspan(begin * functions));
   });
