@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "core/error.hpp"
@@ -15,7 +16,8 @@
 namespace psilab::hashing {
 namespace {
 
-constexpr unsigned kSmallObstruction = 32;  // bins
+constexpr unsigned kSmallObstruction = 32;     // bins
+constexpr double kMargin = std::numbers::ln2;  // one bit to spare on the fitted term
 constexpr std::uint64_t kMostBins = std::uint64_t{1} << 32;
 
 // At a load a, a walk outlives each eviction with a chance of at most (a / full_load)^decay. From table to
@@ -25,7 +27,12 @@ struct WalkFit {
   double decay;
   double spread;
 };
-constexpr std::array<WalkFit, 3> kWalkFits{{{0.915, 1.0, 0.40}, {0.974, 1.5, 0.25}, {0.985, 2.0, 0.25}}};
+constexpr std::array<WalkFit, 4> kWalkFits{{
+    {0.902, 0.95, 0.45},  // 3 functions
+    {0.964, 1.5, 0.28},   // 4
+    {0.981, 2.1, 0.20},   // 5
+    {0.986, 2.6, 0.20},   // 6 or more
+}};
 
 // Fitted: one table's chance of an over-long walk through its bulk, large obstructions included.
 double log_long_walk(const CuckooShape& shape, double items) {
@@ -38,7 +45,8 @@ double log_long_walk(const CuckooShape& shape, double items) {
   // The likeliest failure has a table that is worse than the mean by `shift`, and an unlucky walk for the
   // rest.
   const double shift = std::min(room, steepness * variance);
-  return std::log1p(items / steepness) - steepness * (room - shift) - shift * shift / (2 * variance);
+  return kMargin + std::log1p(items / steepness) - steepness * (room - shift) -
+         shift * shift / (2 * variance);
 }
 
 // Chernoff's bound on the chance that a binomial count reaches `count`, which lies above its mean.
@@ -54,11 +62,11 @@ double log_long_walk_in_any_table(const CuckooShape& shape, double items) {
   const double deviation = std::sqrt(mean * (1 - 1.0 / shape.tables));
   double sum = kNever;
   double log_beyond = 0;
-  for (double excess = deviation; log_beyond > sum - 3; excess += std::max(deviation, excess / 8)) {
-    const double share = std::min(items, std::ceil(mean + excess));
+  for (double excess = deviation; log_beyond > sum - 12; excess += std::max(deviation, excess / 8)) {
+    const double share = std::min(items, mean + excess);
     sum = log_add(sum, log_beyond + log_long_walk(shape, share));
     if (share == items) return std::log(shape.tables) + sum;
-    log_beyond = log_reaches(items, mean, share + 1);
+    log_beyond = log_reaches(items, mean, share);
   }
   return std::log(shape.tables) + log_add(sum, log_beyond);
 }

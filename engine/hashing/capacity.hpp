@@ -7,7 +7,8 @@
 // How full the protocols' cuckoo tables (cuckoo_table.hpp) may be.
 namespace psilab::hashing {
 
-// log2 of a bound on the chance that `items` items cannot be inserted. At most 0; -infinity where it cannot happen.
+// log2 of a bound on the chance that `items` items cannot be inserted. At most 0; -infinity where it cannot
+// happen.
 double cuckoo_failure_log2(const CuckooShape& shape, std::uint64_t items);
 
 // The most items that fail with a chance of at most 2^target_log2.

@@ -1,0 +1,85 @@
+"""From a study to the rebuilt tables."""
+
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+from ruamel.yaml import YAML
+
+from psilab_analysis.hashing.cm25_table1 import capacity
+from psilab_analysis.published.figures import published
+
+QUICK = """
+curve:
+  kind: cuckoo
+  compare_with: [cm25-table1, clr17-lines]
+  hashing: {functions: 4, bins: 1024}
+  trials: 1024
+  options: {estimate_trials: 0}
+  sweep: {items: [0, 980, 985, 990, 2000]}
+sizes:
+  kind: cuckoo
+  compare_with: [cuckoo-parameters]
+  trials: 16
+  options: {estimate_trials: 32}
+  cases:
+    - {items: 2048, hashing.bins: 4096}
+    - {items: 5535, hashing.bins: 8192}
+fills:
+  kind: cuckoo-fill
+  compare_with: [cm25-fig2]
+  hashing: {bins: 256}
+  trials: 1
+  sweep: {hashing.max_evictions: [0, 512]}
+"""
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory, checkout):
+    folder, yaml = tmp_path_factory.mktemp("hashing"), YAML(typ="safe")
+    shipped = yaml.load(checkout / "configs/papers/hashing.yaml")["experiments"]
+    experiments = {name: shipped[name] | {"trials": 4} for name in ("clr17-bins", "dopsi26-bins")}
+    yaml.dump({"experiments": experiments | yaml.load(QUICK)}, folder / "study.yaml")
+    command = [sys.executable, "-m", "psilab", "run", "study.yaml", "--out", "out"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return folder / "out"
+
+
+def table(results, name):
+    return pd.read_csv(results / "tables" / f"{name}.csv")
+
+
+def test_the_bin_tables_match_but_for_two_misprints(results):
+    cells = pd.concat([table(results, "clr17-table1"), table(results, "dopsi26-table5")])
+    differing = cells[cells.measured != cells.published]
+    assert len(cells) == 42
+    assert differing[["measured", "published"]].to_numpy().tolist() == [[100889, 100890], [14, 13]]
+
+
+def test_the_multi_table_rule_gives_cm25s_cells_from_its_first_column():
+    cells = published("cm25-table1").astype({"bins": int, "tables": int})
+    cells = cells[~cells.note.str.contains("suspect")]
+    for _, line in cells.groupby(["bins", "hashes"]):
+        load = (line.value.iloc[0] + 0.5) / line.bins.iloc[0]
+        ours = [capacity(load, bins, tables) for bins, tables in zip(line.bins, line.tables, strict=True)]
+        assert ours == pytest.approx(list(line.value), rel=2e-4)
+
+
+def test_table_one_is_extrapolated_with_intervals_and_explains_its_gaps(results):
+    cells = table(results, "cm25-table1")
+    assert cells[cells.functions == 3].measured.isna().all()
+    rebuilt = cells[cells.functions == 4]
+    assert (rebuilt.method == "extrapolated").all()
+    assert ((rebuilt.ci_low < rebuilt.measured) & (rebuilt.measured < rebuilt.ci_high)).all()
+    assert (rebuilt.explanation.notna() == ((rebuilt.ratio - 1).abs() > 0.02)).all()
+
+
+def test_page_one_names_the_published_size_that_misses(results):
+    verdicts = table(results, "cuckoo-parameters").set_index("source").verdict
+    assert verdicts.to_dict() == {"clr17": "open", "dopsi26": "misses"}
+    page = " ".join(PdfReader(results / "report.pdf").pages[0].extract_text().split())
+    assert "2,048 items in 4,096 bins" in page
+    assert "5,535 items in 8,192 bins fail" not in page
