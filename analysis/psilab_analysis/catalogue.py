@@ -2,7 +2,10 @@
 
 from psilab_analysis.hashing import COMPARABLE as HASHING_TABLES
 
-PROTOCOL_TABLES = ("cm25-table2", "cm25-table3", "cm25-table4", "cm25-table5", "cm25-table6")
+PROTOCOL_TABLES = (
+    *(f"cm25-table{number}" for number in (2, 3, 4, 5, 6)),
+    *(f"dopsi26-table{number}" for number in (2, 3, 4, 6, 7)),
+)
 
 
 def comparable() -> dict[str, tuple[str, ...]]:

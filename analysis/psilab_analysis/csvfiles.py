@@ -22,14 +22,7 @@ def read_csv(
 
     Any other column holds numbers if all its cells do. An empty cell is "" or NaN. No file, no rows.
     """
-    try:
-        cells = pd.read_csv(path, dtype=str, na_filter=False, encoding="utf-8-sig")
-    except (FileNotFoundError, pd.errors.EmptyDataError):
-        cells = pd.DataFrame()
-    except (OSError, ValueError) as error:
-        raise damaged(path, str(error).strip()) from error
-    if len(cells) and (absent := [name for name in required if name not in cells]):
-        raise damaged(path, f"it has no column {absent[0]}")
+    cells = read_cells(path, required, dtype=str)
     columns: dict[str, Any] = {}
     for name in dict.fromkeys([*cells.columns, *text, *numbers]):
         column = cells[name] if name in cells else pd.Series("", index=cells.index, dtype=str)
@@ -42,6 +35,19 @@ def read_csv(
         else:
             columns[name] = column.str.replace(_GUARD, "", regex=True)
     return pd.DataFrame(columns)
+
+
+def read_cells(path: Path, required: Collection[str], **options: Any) -> pd.DataFrame:
+    """The file as pandas reads it with these options, and with no word taken for a missing value."""
+    try:
+        cells: pd.DataFrame = pd.read_csv(path, na_filter=False, encoding="utf-8-sig", **options)
+    except (FileNotFoundError, pd.errors.EmptyDataError):
+        return pd.DataFrame()
+    except (OSError, ValueError) as error:
+        raise damaged(path, str(error).strip()) from error
+    if len(cells) and (absent := [name for name in required if name not in cells]):
+        raise damaged(path, f"it has no column {absent[0]}")
+    return cells
 
 
 def csv_text(table: pd.DataFrame) -> str:

@@ -109,6 +109,7 @@ class Section:
 class Document:
     title: str
     subtitle: str
+    banner: str  # a warning at the head of every page
     summary: Sequence[Block]  # page one
     main_figures: Sequence[Figure]  # the rest of page one: as many of these as fit
     sections: Sequence[Section]

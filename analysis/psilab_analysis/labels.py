@@ -21,6 +21,8 @@ _LABELS = {
     "online_bytes": "Traffic per query",
     "peak_rss_bytes": "Peak memory",
     "error_bound_log2": "Error bound (log₂)",
+    "network_seconds": "Time on the network",
+    "leader_bytes": "The leader's traffic",
     "cpu_seconds": "CPU time",
     "seconds": "Time",
     "bytes": "Traffic",
@@ -34,12 +36,24 @@ _LABELS = {
     "up": "Rate up",
     "down": "Rate down",
     "tcp": "TCP",
+    "npm": "NPM",
 }
 _GROUPS = ("hashing.", "fhe.", "options.", "sets.", "network.")
 _RATES = ("bandwidth", "network.up", "network.down")
 _WHEN_EMPTY = {"preset": "no preset", "bandwidth": "unshaped"}
+_COUNTED = {"servers": "server", "queries": "query", "threads": "thread"}
 _FLAGS = {"true": "on", "false": "off"}
-_NAMES = ("experiment", "protocol", "preset", "network", "machine", "fidelity", "method", "status")
+_NAMES = (
+    "experiment",
+    "protocol",
+    "preset",
+    "network",
+    "machine",
+    "topology",
+    "fidelity",
+    "method",
+    "status",
+)
 
 
 def label(column: str) -> str:
@@ -92,15 +106,20 @@ def show(column: str, value: Any) -> str:
 
 def phrase(values: Mapping[str, Any]) -> str:
     """Values that say what they are: `fast-setup, small set 64, packed on`."""
-    return ", ".join(
-        show(column, value) if column in _NAMES else f"{lower_label(column)} {show(column, value)}"
-        for column, value in values.items()
-    )
+    return ", ".join(_with_label(column, value) for column, value in values.items())
+
+
+def _with_label(column: str, value: Any) -> str:
+    if column in _COUNTED and isinstance(value, float) and not math.isnan(value):
+        return units.plural(int(value), _COUNTED[column], column)
+    return show(column, value) if column in _NAMES else f"{lower_label(column)} {show(column, value)}"
 
 
 def nickname(values: Mapping[str, Any]) -> str:
     """A short name for one of several settings of the same keys: `fast-setup, packed`."""
     names = {column: value for column, value in values.items() if str(value) not in _FLAGS}
+    if names.get("topology") == "star":
+        names.pop("fanout", None)
     if not names:
         return phrase(values)
     return ", ".join(

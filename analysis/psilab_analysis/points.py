@@ -8,7 +8,7 @@ import pandas as pd
 from psilab_analysis import grouping, units
 from psilab_analysis.results import Experiment, Results
 
-INSECURE = " (insecure)"
+INSECURE, INSECURE_RING = " (insecure)", " (insecure ring)"
 STATUSES = ("ok", "wrong", "failed", "skipped")
 
 
@@ -49,18 +49,27 @@ def points_of(results: Results, experiment: Experiment) -> Points:
 
 def is_variant(rows: pd.DataFrame, key: str) -> bool:
     """Whether a key chooses between ways to do a job, rather than describing the job."""
-    tuning = key.startswith(("options.", "fhe.", "hashing.")) and not grouping.is_numeric(rows, key)
-    return tuning or key in ("protocol", "preset")
+    tuning = key.startswith(("options.", "fhe.", "hashing.", "fanout")) and not grouping.is_numeric(rows, key)
+    return tuning or key in ("protocol", "preset", "topology")
 
 
 def marked(rows: pd.DataFrame, results: Results) -> pd.DataFrame:
     """The rows, with a warning in each insecure protocol's name, so that it goes wherever the name does."""
     names = rows["protocol"]
-    return rows.assign(protocol=names.where(~names.isin(results.insecure()), names + INSECURE))
+    on_ring = names.where(rows["security_bits"] != 0, names + INSECURE_RING)
+    return rows.assign(protocol=on_ring.where(~names.isin(results.insecure()), names + INSECURE))
+
+
+def unmarked(name: str) -> str:
+    return name.removesuffix(INSECURE).removesuffix(INSECURE_RING)
 
 
 def insecure_names(rows: pd.DataFrame) -> list[str]:
-    return [name.removesuffix(INSECURE) for name in rows["protocol"].unique() if name.endswith(INSECURE)]
+    return [
+        unmarked(name) + (" on a ring too small to protect anything" if name.endswith(INSECURE_RING) else "")
+        for name in rows["protocol"].unique()
+        if name != unmarked(name)
+    ]
 
 
 def insecure_warning(rows: pd.DataFrame) -> str:

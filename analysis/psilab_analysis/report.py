@@ -14,7 +14,7 @@ from psilab_analysis.output.files import publish, safe_stems
 from psilab_analysis.output.pdf import typeset
 from psilab_analysis.output.tables import table_files
 from psilab_analysis.points import points_of
-from psilab_analysis.published.section import compare, summary_table
+from psilab_analysis.published.section import compare_all, summary_table
 from psilab_analysis.results import Results, load_results
 from psilab_analysis.sections import overview
 from psilab_analysis.sections.custom import custom_blocks
@@ -57,7 +57,7 @@ def compose(results: Results) -> tuple[Document, list[Block]]:
         experiments.append(Section(each.title, blocks))
     own = custom_blocks(results)
     named = sorted({name for each in manifest.experiments for name in each.compare_with})
-    comparisons = [compare(results, name) for name in named if name in PROTOCOL_TABLES]
+    comparisons = compare_all(results, [name for name in named if name in PROTOCOL_TABLES])
     published = [comparison.section for comparison in comparisons]
     published += [hashing.published_section(results, name) for name in named if name in HASHING_TABLES]
 
@@ -74,11 +74,16 @@ def compose(results: Results) -> tuple[Document, list[Block]]:
         if name not in (*PROTOCOL_TABLES, *HASHING_TABLES)
     ]
     drawn = [_figures(section.blocks) for section in experiments]
-    main = [*_figures(own), *(figures[rank] for rank in (0, 1) for figures in drawn if len(figures) > rank)]
+    main = [
+        *_figures(own),
+        *(figure for each in comparisons for figure in _figures(each.section.blocks)),
+        *(figures[rank] for rank in (0, 1) for figures in drawn if len(figures) > rank),
+    ]
     asked = [Section("Figures and tables that the study asks for", own)] if own else []
     document = Document(
         manifest.title or "Private set intersection study",
         overview.subtitle(results),
+        overview.banner(results),
         summary,
         main[:_MOST_MAIN_FIGURES],
         [*experiments, *asked, *published, provenance_section(results)],

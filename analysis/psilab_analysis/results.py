@@ -13,6 +13,7 @@ from ruamel.yaml.error import YAMLError
 
 from psilab_analysis.csvfiles import damaged, read_csv
 from psilab_analysis.errors import ReportError
+from psilab_analysis.measurements import load_measurements, with_server_costs
 
 FORMAT_VERSION = 1
 
@@ -25,9 +26,8 @@ _RUN_NUMBERS = (
     *("repeat", "large_size", "small_size", "item_bits", "queries", "bandwidth", "rtt", "time_scale"),
     *("security_bits", "flooding_bits", "error_bound_log2", "result_size", "false_positives"),
     *("false_negatives", "setup_seconds", "setup_cpu_seconds", "setup_bytes", "online_seconds"),
-    *("online_cpu_seconds", "online_bytes", "peak_rss_bytes"),
+    *("online_cpu_seconds", "online_bytes", "peak_rss_bytes", "servers", "live_servers"),
 )
-_MEASUREMENT_TEXT = ("run_id", "party", "peer", "phase", "step", "metric", "unit")
 _HASHING_TEXT = ("experiment", "kind", "insertion", "method")
 _HASHING_NUMBERS = (
     *("functions", "bins", "tables", "stash", "items", "load", "max_evictions", "trials", "failures"),
@@ -72,9 +72,10 @@ class Manifest(BaseModel):
 class Results:
     """In the three tables, numbers are floats (NaN where empty) and all else is text ("" where empty)."""
 
+    folder: Path
     manifest: Manifest
-    runs: pd.DataFrame
-    measurements: pd.DataFrame
+    runs: pd.DataFrame  # with measurements.SERVER_COSTS
+    measurements: pd.DataFrame  # by role: see load_measurements
     hashing: pd.DataFrame
     settings: dict[str, dict[str, Any]]  # each run's run.yaml, by run_id
     records: dict[str, list[dict[str, Any]]]  # each run's run*.json, by run_id
@@ -114,18 +115,15 @@ def load_results(folder: Path) -> Results:
     wanted = set(runs["run_id"])
     folders = [path for path in sorted(folder.glob("runs/*")) if path.name in wanted]
     yaml = YAML(typ="safe")
+    measurements = load_measurements(folder / "measurements.csv")
     return Results(
+        folder,
         manifest,
-        runs,
-        read_csv(
-            folder / "measurements.csv", _MEASUREMENT_TEXT, ("repeat", "query", "value"), ("run_id", "value")
-        ),
+        with_server_costs(runs, measurements),
+        measurements,
         read_csv(folder / "hashing.csv", _HASHING_TEXT, _HASHING_NUMBERS, ("experiment",)),
         {run.name: _read_map(path, yaml.load) for run in folders for path in run.glob("run.yaml")},
-        {
-            run.name: [_read_map(path, json.loads) for path in sorted(run.glob("run*.json"))]
-            for run in folders
-        },
+        {run.name: [_read_record(path) for path in sorted(run.glob("run*.json"))] for run in folders},
     )
 
 
@@ -138,7 +136,7 @@ def _load_manifest(folder: Path) -> Manifest:
             "Name the folder that `psilab run` wrote, such as results/quick."
         )
     try:
-        return Manifest.model_validate(_read_map(path, json.loads))
+        return Manifest.model_validate(read_json(path))
     except ValidationError as error:
         first = error.errors()[0]
         raise damaged(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
@@ -147,6 +145,15 @@ def _load_manifest(folder: Path) -> Manifest:
 def _require(path: Path) -> None:
     if not path.is_file():
         raise ReportError(f"{path} is missing. Run the study again to write it; finished runs are kept.")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    return _read_map(path, json.loads)
+
+
+def _read_record(path: Path) -> dict[str, Any]:
+    record = read_json(path)
+    return {key: record.get(key) for key in ("machine", "versions", "time_scale", "probes")}
 
 
 def _read_map(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:

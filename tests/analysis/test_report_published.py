@@ -13,6 +13,7 @@ from psilab_analysis.results import load_results
 
 ROOT = Path(__file__).parents[2]
 MIB = 2**20
+CM25 = [name for name in PROTOCOL_TABLES if name.startswith("cm25")]
 RECURRENT = {"preset": "fast-intersection", "small_size": 64, "phase": "recurrent"}
 
 
@@ -102,12 +103,12 @@ def test_a_rivals_runs_drop_into_its_cells(folder):
 
 
 def test_the_pdf_has_every_table_and_says_where_runs_depart_from_the_paper(folder):
-    folder.experiment("a", large_size=56981, item_bits=28, compare_with=PROTOCOL_TABLES)
+    folder.experiment("a", large_size=56981, item_bits=28, compare_with=CM25)
     text = " ".join(folder.build())
     assert text.count("items have 28 bits, not 32") == 1
     for expected in ("Table II:", "Table VI:", "946.75", "40.42?", "<0.01", "the study has no run of clr17"):
         assert expected in text
-    assert [len(folder.table(name)) for name in PROTOCOL_TABLES] == [132, 240, 72, 72, 72]
+    assert [len(folder.table(name)) for name in CM25] == [132, 240, 72, 72, 72]
 
 
 def test_the_paper_study_fills_all_the_papers_own_cells(folder):
@@ -123,7 +124,7 @@ def test_the_paper_study_fills_all_the_papers_own_cells(folder):
             for case in experiment["cases"]
         ]
         folder.experiment(name, sweep, cases, compare_with=experiment["compare_with"])
-    for name in PROTOCOL_TABLES:
+    for name in CM25:
         data = tables(folder, name)[0].data
         assert data.loc[data["protocol"] == "cm25", "measured"].notna().all()
 

@@ -35,6 +35,7 @@ def typeset(document: Document, stems: Mapping[int, str], files: Mapping[str, by
     content = {
         "title": document.title,
         "subtitle": document.subtitle,
+        "banner": document.banner,
         "summary": [encode(block, numbered=False) for block in document.summary],
         "main_figures": [encode(figure, numbered=False) for figure in document.main_figures],
         "sections": [

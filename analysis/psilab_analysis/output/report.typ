@@ -15,7 +15,7 @@
 }
 
 #set document(title: report.title, date: none)
-#set page(paper: "a4", margin: margin, footer: context {
+#set page(paper: "a4", margin: margin, header: align(center, text(9pt, tones.bad, weight: "bold", report.banner)), footer: context {
   set text(8pt, grey)
   shortened(report.title.replace("\n", " "), 90)
   h(1fr)

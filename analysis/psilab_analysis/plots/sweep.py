@@ -16,6 +16,13 @@ from psilab_analysis.points import Points, insecure_warning, is_variant
 _MOST_FACETS = 7
 _MOST_BARS = 40
 _SIZES = ("small_size", "large_size")
+_COSTS = {
+    "setup": ("setup_seconds", "setup_bytes"),
+    "online": ("online_seconds", "online_bytes"),
+    "network": ("network_seconds", "leader_bytes"),
+}
+_TRANSFERS = "One query's transfers"
+_OF_THE_NETWORK = ("servers", "topology", "fanout", "network", "bandwidth", "rtt")
 _OF_A_QUERY = ("small_size", "queries", "sets.overlap")
 _NOTICEABLE = 1.5  # a ratio of two costs
 _PHASES = {"setup": "The set-up", "online": "One query"}
@@ -34,7 +41,7 @@ def choose_roles(rows: pd.DataFrame, keys: Sequence[str], phase: str) -> Roles:
     keys = grouping.varying(rows, keys)
     variants = [key for key in keys if is_variant(rows, key) or key == "machine"]
     # Of keys that go together, as in `cases`, one is enough, and a set's size is the most telling.
-    ranked = sorted(keys, key=lambda key: (key not in variants, key not in _SIZES))
+    ranked = sorted(keys, key=lambda key: (key not in variants, key not in (*_SIZES, "servers")))
     rest = [key for key in grouping.fewest(rows, ranked, keys) if key not in variants]
     numbers = [key for key in rest if grouping.is_numeric(rows, key)]
     favourite = "large_size" if phase == "setup" else "small_size"
@@ -50,7 +57,7 @@ def choose_roles(rows: pd.DataFrame, keys: Sequence[str], phase: str) -> Roles:
 def sweep_figures(points: Points) -> list[Figure]:
     """Time and traffic of a query, and of the set-up where the sweep changes it."""
     name = points.experiment.name
-    rows = points.ok.dropna(subset=[f"{phase}_{cost}" for phase in _PHASES for cost in ("seconds", "bytes")])
+    rows = points.ok.dropna(subset=[*_COSTS["setup"], *_COSTS["online"]])
     if rows.empty:
         return []
     figures = [_figure(points, rows, "online", name, [])]
@@ -60,6 +67,14 @@ def sweep_figures(points: Points) -> list[Figure]:
     if any(_moves_setup(rows, keys, key) for key in keys) or "large_size" in keys:
         figures.append(_figure(points, rows, "setup", f"{name}-setup", idle))
     return figures
+
+
+def network_figure(points: Points) -> Figure | None:
+    """What a star and a tree differ in: a query's time on the network, and the leader's traffic."""
+    rows = points.ok.dropna(subset=list(_COSTS["network"]))
+    if not grouping.varying(rows, [key for key in points.keys if key in _OF_THE_NETWORK]):
+        return None
+    return _figure(points, rows, "network", f"{points.experiment.name}-network", [])
 
 
 def _moves_setup(rows: pd.DataFrame, keys: Sequence[str], key: str) -> bool:
@@ -76,7 +91,7 @@ def _pinned(rows: pd.DataFrame, key: str) -> pd.DataFrame:
 
 
 def _figure(points: Points, every: pd.DataFrame, phase: str, name: str, idle: Sequence[str]) -> Figure:
-    costs = (f"{phase}_seconds", f"{phase}_bytes")
+    costs = _COSTS[phase]
     rows, fixed = every, list(idle)
     for key in fixed:
         rows = _pinned(rows, key)
@@ -87,7 +102,8 @@ def _figure(points: Points, every: pd.DataFrame, phase: str, name: str, idle: Se
         roles = choose_roles(rows, points.keys, phase)
     shown, names = numbered(rows, roles.series, "series", MOST_SERIES)
     series = Series(names)
-    subject = f"{_PHASES[phase]}, by {labels.named([*filter(None, [roles.x]), *roles.series, *roles.others])}"
+    drawn = [*filter(None, [roles.x]), *roles.series, *roles.others]
+    subject = f"{_PHASES.get(phase, _TRANSFERS)}, by {labels.named(drawn)}"
     if roles.x:
         shown, _ = numbered(shown, roles.others, "place", _MOST_FACETS)
         drawing = _lines(shown, roles.x, roles, costs, series)

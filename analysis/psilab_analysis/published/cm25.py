@@ -13,6 +13,7 @@ _TABLES_OF_PRESET = {"fast-setup": 2, "fast-intersection": 1}
 _LOAD_TOLERANCE = 0.05  # a much emptier table would be quicker to fill
 _ROUND_TRIPS = 2  # of a query, in the paper's formula for transfer time
 _WITHOUT_SETUP = ("kkrt16", "pssz15")  # the paper charges all their work to every query
+_OWN_KEYS = ("hashing.bins", "options.packed")
 _HARDWARE = "a Ryzen 7 5800H with 4 threads"
 
 _WORDS = {
@@ -141,7 +142,7 @@ _BINS = "The paper counts bins, which its large set fills to 84–87%; its rival
 
 def _per_query(title: str, caption: str, recipe: Callable[[Printed], Recipe], note: str) -> PaperTable:
     notes = [f"{_SYMBOLS} {_BINS} {note}"]
-    return PaperTable(title, caption, ("|Y|", "m"), _by_queries, recipe, _HARDWARE, notes)
+    return PaperTable(title, caption, ("|Y|", "m"), _by_queries, recipe, _HARDWARE, notes, _OWN_KEYS)
 
 
 def _one_time_and_recurrent(numeral: str, exponent: int) -> PaperTable:
@@ -160,6 +161,7 @@ def _one_time_and_recurrent(numeral: str, exponent: int) -> PaperTable:
         _totals,
         _HARDWARE,
         [note],
+        _OWN_KEYS,
         side_by_side=True,
         variants={"packed": partial(_totals, packed=True)},
     )

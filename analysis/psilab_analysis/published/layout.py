@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from psilab_analysis import units
+from psilab_analysis import timing, units
 from psilab_analysis.document import Cell, Row, Table
 from psilab_analysis.published.matching import Match
-from psilab_analysis.published.recipes import PaperTable
+from psilab_analysis.published.recipes import UNITS, PaperTable
 
 _MARKS = "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸ"
 _LAST_MARK = "ᶻ"
@@ -23,7 +23,7 @@ def lay_out(
     marks = dict(zip(reasons, itertools.chain(_MARKS, itertools.repeat(_LAST_MARK)), strict=False))
     placed = {paper.place(match.printed): match for match in matches}
     width = 3 if paper.side_by_side else 1
-    keys = len(paper.row_headings)
+    keys = len(paper.row_headings) or 1
     header: list[Row] = []
     rows: list[Row] = []
     rules = []
@@ -33,12 +33,13 @@ def lay_out(
         headings = _headings(columns, width) + (
             [["Ours", "Paper", "Ratio"] * len(columns)] if width > 1 else []
         )
+        corner = paper.row_headings or [panel]
         if header:
             rules.append(len(rows))
-            rows.append([*paper.row_headings, *headings[-1]])
+            rows.append([*corner, *headings[-1]])
         else:
             header += [[*[""] * keys, *level] for level in headings[:-1]]
-            header.append([*paper.row_headings, *headings[-1]])
+            header.append([*corner, *headings[-1]])
         above = None
         for row in dict.fromkeys(row for row, _ in cells):
             if row[0] != above:
@@ -65,14 +66,17 @@ def _cells(match: Match | None, marks: dict[str, str], side_by_side: bool) -> li
     if match is None:
         absent = Cell("NA", tone="muted")
         return [Cell(""), absent, Cell("")] if side_by_side else [absent]
-    printed = f"{'<' if match.is_bound else ''}{match.printed['value']:.2f}{'?' if match.is_suspect else ''}"
+    printed = f"{'<' if match.is_bound else ''}{_as_printed(match)}{'?' if match.is_suspect else ''}"
     if match.missing:
         mark = marks[match.missing]
         if side_by_side:
             return [Cell(units.MISSING + mark, tone="muted"), Cell(printed, tone="muted"), Cell("")]
         return [Cell(printed + mark, tone="muted")]
     measured = units.digits(match.measured, 3 if match.measured >= 0.1 else 2)
+    if match.printed["unit"] not in UNITS:
+        measured = units.number(match.measured)
     measured += "†" * ("amortised" in match.method) + "‡" * ("extrapolated" in match.method)
+    measured += "*" * match.on_modelled_link
     ratio = "" if match.reason else f"{units.digits(match.ratio, 2)}×"
     if side_by_side:
         return [
@@ -83,15 +87,21 @@ def _cells(match: Match | None, marks: dict[str, str], side_by_side: bool) -> li
     return [Cell(measured, " · ".join(filter(None, [printed, ratio])))]
 
 
+def _as_printed(match: Match) -> str:
+    value = match.printed["value"]
+    return (
+        f"{value:.2f}" if match.printed["unit"] in UNITS and round(value, 2) == value else units.number(value)
+    )
+
+
 def _key(matches: Sequence[Match], marks: dict[str, str]) -> list[str]:
     """What each mark in the table means."""
     signs = {
         "† The set-up of a run with another number of queries, divided by m.": any(
             "amortised" in match.method for match in matches
         ),
-        "‡ Computing is extrapolated from a smaller run.": any(
-            "extrapolated" in match.method for match in matches
-        ),
+        timing.EXTRAPOLATED: any("extrapolated" in match.method for match in matches),
+        "* The link was modelled.": any(match.on_modelled_link for match in matches),
         "< The paper prints only an upper bound, so there is no ratio.": any(
             match.is_bound for match in matches
         ),

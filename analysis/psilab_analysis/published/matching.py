@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from psilab_analysis import timing
-from psilab_analysis.published.recipes import Printed, Recipe, Run
-from psilab_analysis.results import Results, impairments
+from psilab_analysis.published.recipes import UNITS, Need, Printed, Recipe, Run
+from psilab_analysis.results import Results
 
-_UNITS = {"s": 1.0, "ms": 1e-3, "MiB": 2.0**20}
+_TIMES = ("s", "ms")
+_SECURE = Need("its runs are on an insecure ring", lambda run: run.row["security_bits"] != 0)
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,12 @@ class Match:
 
     @property
     def is_time(self) -> bool:
-        return self.printed["unit"] in ("s", "ms")
+        return self.printed["unit"] in _TIMES
+
+    @property
+    def on_modelled_link(self) -> bool:
+        timed = self.printed.get("network") and "modelled" not in self.method
+        return bool(timed and self.runs and self.runs[0].row["fidelity"] == "modelled")
 
     @property
     def is_bound(self) -> bool:
@@ -52,20 +58,13 @@ class Match:
 def runs_for(results: Results, name: str) -> list[Run]:
     """The runs of the experiments that name a published table."""
     rows = results.runs[results.runs["experiment"].isin([each.name for each in results.comparing(name)])]
-    measurements = results.measurements[results.measurements["run_id"].isin(rows["run_id"])]
-    sums = measurements.groupby(["run_id", "repeat", "phase", "metric", "party"])["value"].sum().reset_index()
-    totals: dict[tuple[str, float], dict[tuple[str, str, str], float]] = defaultdict(dict)
-    for run_id, repeat, phase, metric, party, value in sums.itertuples(index=False):
-        totals[run_id, repeat][phase, metric, party] = value
     # Experiments may share a run, which must not count twice.
     rows = rows[(rows["run_id"] == "") | ~rows.duplicated(["run_id", "repeat"])]
+    measured = defaultdict(list)
+    for line in results.measurements[results.measurements["run_id"].isin(rows["run_id"])].to_dict("records"):
+        measured[line["run_id"], line["repeat"]].append(line)
     return [
-        Run(
-            dict(row),
-            results.parameters(row["run_id"]),
-            bool(impairments(results.link(row["run_id"]))),
-            totals[row["run_id"], row["repeat"]],
-        )
+        Run(dict(row), results.settings.get(row["run_id"], {}), measured[row["run_id"], row["repeat"]])
         for _, row in rows.iterrows()
     ]
 
@@ -78,7 +77,7 @@ def match_all(
 
 
 def _match(printed: Printed, recipe: Recipe, runs: Sequence[Run], machines: Counter[str]) -> Match:
-    for need in recipe.needs:
+    for need in (*recipe.needs, _SECURE):
         if not (runs := [run for run in runs if need.met_by(run)]):
             return Match(printed, missing=need.reason)
     right = [run for run in runs if run.row["status"] == "ok"]
@@ -91,7 +90,7 @@ def _match(printed: Printed, recipe: Recipe, runs: Sequence[Run], machines: Coun
         if not math.isnan(recipe.value(run)):
             alike[run.row["run_id"], run.row["machine"], run.row["fidelity"]].append(run)
     if not alike:
-        return Match(printed, missing="the run's measurements are missing from the results folder")
+        return Match(printed, missing="the results folder does not record this of the run")
 
     def closeness(repeats: list[Run]) -> tuple[float, ...]:
         row = repeats[0].row
@@ -108,14 +107,14 @@ def _match(printed: Printed, recipe: Recipe, runs: Sequence[Run], machines: Coun
         )
 
     best = min(alike.values(), key=closeness)
-    measured = statistics.median(recipe.value(run) for run in best) / _UNITS[printed["unit"]]
-    return Match(printed, best, measured, _method(recipe, best[0]))
+    measured = statistics.median(recipe.value(run) for run in best) / UNITS.get(printed["unit"], 1)
+    return Match(printed, best, measured, _method(printed, recipe, best[0]))
 
 
-def _method(recipe: Recipe, run: Run) -> str:
+def _method(printed: Printed, recipe: Recipe, run: Run) -> str:
     ways = {
         "modelled": recipe.modelled,
-        "extrapolated": run.row["compute_method"] == "extrapolated",
+        "extrapolated": printed["unit"] in _TIMES and run.row["compute_method"] == "extrapolated",
         "amortised": recipe.shares_setup and recipe.queries != run.row["queries"],
     }
     return " ".join(way for way, applies in ways.items() if applies) or "measured"

@@ -5,7 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from psilab_analysis.results import impairments
+
 Printed = Mapping[str, Any]  # one row of a published file
+UNITS = {"s": 1.0, "ms": 1e-3, "MiB": 2.0**20, "MB": 1e6, "GB": 1e9}  # a value in any other is a count
 
 
 @dataclass(frozen=True)
@@ -13,20 +16,36 @@ class Run:
     """One repeat of a run."""
 
     row: Mapping[str, Any]  # of runs.csv
-    parameters: Mapping[str, Any]
-    impaired: bool  # its link has jitter, loss or slow start
-    totals: Mapping[tuple[str, str, str], float]  # of measurements.csv, by phase, metric and party
+    settings: Mapping[str, Any]  # its run.yaml
+    measurements: Sequence[Mapping[Any, Any]]  # its rows of `Results.measurements`
 
-    def spent(self, phase: str, metric: str, party: str | None = None) -> float:
-        """A party's total, or all parties', in the set-up or the mean query. NaN if none was recorded."""
-        if not self.totals:
+    @property
+    def parameters(self) -> Mapping[str, Any]:
+        return self.settings.get("parameters") or {}
+
+    def parameter(self, key: str) -> float:
+        return float(self.parameters.get(key, math.nan))
+
+    def spent(self, phase: str, metric: str, party: str | None = None, **others: str | None) -> float:
+        """A role's total, or all parties', in the set-up or the mean query. NaN if none was recorded."""
+        if not self.measurements:
             return math.nan
-        total = sum(
-            value
-            for key, value in self.totals.items()
-            if key[:2] == (phase, metric) and party in (None, key[2])
+        total = float(
+            sum(row["value"] for row in self._rows(phase=phase, metric=metric, party=party, **others))
         )
         return total / float(self.row["queries"]) if phase == "online" else total
+
+    def senders(self, party: str, peer: str, step: str | None) -> int:
+        """How many parties of a role send something in a step of the queries."""
+        rows = self._rows(phase="online", metric="bytes_sent", party=party, peer=peer, step=step)
+        return max((int(row["parties"]) for row in rows), default=0)
+
+    def _rows(self, **wanted: str | None) -> list[Mapping[Any, Any]]:
+        return [
+            row
+            for row in self.measurements
+            if all(value in (None, row[key]) for key, value in wanted.items())
+        ]
 
 
 @dataclass(frozen=True)
@@ -52,7 +71,7 @@ class Place:
 
     row: tuple[str, ...]
     column: tuple[str, ...]
-    panel: str = ""
+    panel: str = ""  # where `row_headings` is empty, the heading of the rows
 
 
 @dataclass(frozen=True)
@@ -64,6 +83,7 @@ class PaperTable:
     recipe: Callable[[Printed], Recipe]
     hardware: str  # where the paper's times come from
     notes: Sequence[str] = ()
+    own_keys: Sequence[str] = ()  # parameters that the table itself varies, so that a preset may be overruled
     side_by_side: bool = False  # measured, published and ratio in a column each, rather than in one cell
     # Our changes to the paper's protocol, by name. Each gets a table of its own, against the same figures.
     variants: Mapping[str, Callable[[Printed], Recipe]] = field(default_factory=dict)
@@ -74,7 +94,7 @@ def on_link(name: str, bandwidth: float, rtt: float) -> Need:
     return Need(
         f"no run on a plain link of {name} with a round trip of {rtt * 1e3:g} ms",
         lambda run: (
-            not run.impaired
+            not impairments(run.settings.get("link") or {})
             and math.isclose(run.row["bandwidth"], bandwidth)
             and math.isclose(run.row["rtt"], rtt)
         ),

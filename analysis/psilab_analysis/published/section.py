@@ -9,14 +9,15 @@ import pandas as pd
 from psilab_analysis import labels, timing, units
 from psilab_analysis.document import Block, Cell, Row, Section, Table
 from psilab_analysis.points import insecure_warning, marked
-from psilab_analysis.published import cm25
+from psilab_analysis.published import cm25, dopsi26
+from psilab_analysis.published.dopsi26_figures import FIGURES
 from psilab_analysis.published.figures import published
 from psilab_analysis.published.layout import lay_out
 from psilab_analysis.published.matching import Match, match_all, runs_for
-from psilab_analysis.published.recipes import PaperTable, Run
+from psilab_analysis.published.recipes import UNITS, PaperTable, Run
 from psilab_analysis.results import Results
 
-TABLES: dict[str, PaperTable] = {**cm25.TABLES}
+TABLES: dict[str, PaperTable] = cm25.TABLES | dopsi26.TABLES
 _KEY = "Grey figures are the paper's. A ratio is ours over the paper's."
 
 
@@ -26,13 +27,24 @@ class Comparison:
     matches: Sequence[Match]
 
 
+def compare_all(results: Results, names: Sequence[str]) -> list[Comparison]:
+    """The named tables. A paper's figure follows the last table that it draws on."""
+    comparisons = {name: compare(results, name) for name in names}
+    for sources, draw in FIGURES.items():
+        if tables := {name: comparisons[name].matches for name in sources if name in comparisons}:
+            last = comparisons[max(tables)]
+            section = Section(last.section.title, [*last.section.blocks, draw(tables)])
+            comparisons[max(tables)] = Comparison(section, last.matches)
+    return list(comparisons.values())
+
+
 def compare(results: Results, name: str) -> Comparison:
     paper = TABLES[name]
     cells = [dict(row) for _, row in published(name).iterrows()]
     runs = runs_for(results, name)
     matches = match_all(cells, runs, paper.recipe)
     reading = "" if paper.side_by_side else " Under each of our values are the published one and the ratio."
-    caption = f"{paper.caption}{_departures(results, matches)}{reading} {_KEY}"
+    caption = f"{paper.caption}{_departures(results, paper, matches)}{reading} {_KEY}"
     notes = [*paper.notes, *_how_measured(results, paper, matches)]
     blocks: list[Block] = [lay_out(name, caption, paper, matches, notes)]
     for variant, recipe in paper.variants.items():
@@ -40,7 +52,7 @@ def compare(results: Results, name: str) -> Comparison:
         rows = {paper.place(match.printed).row for match in tried if match.runs}
         if kept := [match for match in tried if paper.place(match.printed).row in rows]:
             caption = f"Our variant {variant}, not the paper's protocol, against the same published figures."
-            caption += _departures(results, kept)
+            caption += _departures(results, paper, kept)
             blocks.append(
                 lay_out(f"{name}-{variant}", caption, paper, kept, _how_measured(results, paper, kept))
             )
@@ -52,7 +64,8 @@ def summary_table(comparisons: Sequence[Comparison], first_section: int) -> Tabl
     for number, comparison in enumerate(comparisons, first_section):
         matches = comparison.matches
         filled = f"{sum(bool(match.runs) for match in matches)} of {len(matches)}"
-        ratios = [_ratios([match for match in matches if match.is_time == timed]) for timed in (False, True)]
+        costs = [match for match in matches if match.printed["unit"] in UNITS]
+        ratios = [_ratios([match for match in costs if match.is_time == timed]) for timed in (False, True)]
         rows.append([str(number), comparison.section.title, filled, *ratios])
     note = "The cells' median ratio, and its range. Bytes compare directly; times come from other hardware."
     header = ["§", "Published table", "Cells filled", "Traffic, ours / paper's", "Time, ours / paper's"]
@@ -89,15 +102,15 @@ def _how_measured(results: Results, paper: PaperTable, matches: Sequence[Match])
     return [" ".join([*notes, insecure_warning(marked(rows, results))]).strip()]
 
 
-def _departures(results: Results, matches: Sequence[Match]) -> str:
+def _departures(results: Results, paper: PaperTable, matches: Sequence[Match]) -> str:
     """Where the runs overrule their preset, the reader must know."""
     found = dict.fromkeys(
-        text for match in matches for run in match.runs[:1] for text in _overruled(results, run)
+        text for match in matches for run in match.runs[:1] for text in _overruled(results, paper, run)
     )
     return f" Our runs differ from the paper's: {'; '.join(found)}." if found else ""
 
 
-def _overruled(results: Results, run: Run) -> list[str]:
+def _overruled(results: Results, paper: PaperTable, run: Run) -> list[str]:
     texts = []
     for protocol in results.manifest.protocols:
         for preset in protocol.presets:
@@ -107,8 +120,7 @@ def _overruled(results: Results, run: Run) -> list[str]:
             if theirs and bits != theirs:
                 texts.append(f"items have {units.number(bits)} bits, not {theirs}")
             for key, value in preset.get("values", {}).items():
-                # The table's own keys, such as its number of bins, are matched and so cannot differ.
                 ours, asked = labels.show(key, run.parameters.get(key, value)), labels.show(key, value)
-                if ours != asked and key != "hashing.bins":
+                if ours != asked and key not in paper.own_keys:
                     texts.append(f"{key} is {ours}, not {asked}")
     return texts

@@ -5,9 +5,10 @@ import pandas as pd
 from psilab_analysis import grouping, labels, timing, units
 from psilab_analysis.document import Block, Cell, Heading, Paragraph, Row, Table
 from psilab_analysis.plots.sweep import sweep_figures
-from psilab_analysis.points import INSECURE, Points, insecure_warning, only_ok, tally
+from psilab_analysis.points import INSECURE, Points, insecure_warning, only_ok, tally, unmarked
 from psilab_analysis.results import Results
 from psilab_analysis.sections.problems import problems_table, tone_of
+from psilab_analysis.sections.servers import servers_blocks, shortcuts
 from psilab_analysis.sections.settings import settings_blocks
 from psilab_analysis.sections.steps import steps_blocks
 
@@ -30,11 +31,11 @@ def protocol_blocks(results: Results, points: Points) -> list[Block]:
         blocks += [Paragraph(f"{tally(points.rows)}.", tone_of(points.rows), lead="Runs:"), problems]
     blocks += settings_blocks(results, points)
     blocks += [Heading("Results"), _results_table(points), *sweep_figures(points)]
-    return blocks + steps_blocks(results, points)
+    return blocks + servers_blocks(results, points) + steps_blocks(results, points)
 
 
 def _introduction(results: Results, points: Points) -> list[Paragraph]:
-    used = {name.removesuffix(INSECURE) for name in points.rows["protocol"]}
+    used = {unmarked(name) for name in points.rows["protocol"]}
     paragraphs = []
     for protocol in results.manifest.protocols:
         if protocol.name in used:
@@ -45,7 +46,7 @@ def _introduction(results: Results, points: Points) -> list[Paragraph]:
             )
     if warning := insecure_warning(points.rows):
         paragraphs.append(Paragraph(warning, "bad"))
-    return paragraphs
+    return paragraphs + shortcuts(points.rows)
 
 
 def _results_table(points: Points) -> Table:
@@ -58,16 +59,14 @@ def _results_table(points: Points) -> Table:
             [
                 *(labels.show(key, value) for key, value in values.items()),
                 Cell(tally(group), tone="plain" if len(ok) == len(group) else tone_of(group)),
-                timing.fidelity(ok),
+                Cell(units.listed(list(ok["fidelity"].unique())) or units.MISSING, timing.of_setup(ok)),
                 timing.scales(ok),
                 units.span(ok["result_size"], units.number),
-                *(_cost_cell(column, measured[column]) for column in _COSTS),
+                *(_cost_cell(column, ok) for column in _COSTS),
             ]
         )
-        record = {**values, "runs": len(group), "ok": len(ok)}
-        for column in ("machine", "fidelity", "setup_fidelity", "compute_method"):
-            record.setdefault(column, " ".join(ok[column].unique()))
-        record |= {"time_scale": ok["time_scale"].max(), "result_size": ok["result_size"].median()}
+        record = {**values, "runs": len(group), "ok": len(ok), **timing.columns(ok)}
+        record |= values | {"result_size": ok["result_size"].dropna().median()}
         for column, costs in measured.items():
             record |= {column: costs.median(), f"{column}_min": costs.min(), f"{column}_max": costs.max()}
         records.append(record)
@@ -92,10 +91,21 @@ def _results_table(points: Points) -> Table:
         "Scale is the time scale. Result counts items. CPU is summed over the parties, and memory is the "
         "largest party's peak."
     )
-    return Table(points.experiment.name, caption, header, rows, pd.DataFrame(records), keys, [note], rules)
+    if (points.ok["fidelity"] != "emulated").any() and points.ok["servers"].max() > 1:
+        note += " Where a run is not emulated, all its parties share one process, whose memory this is."
+    return Table(
+        points.experiment.name,
+        caption,
+        header,
+        rows,
+        pd.DataFrame(records),
+        keys,
+        [note, *timing.mark_notes(points.ok)],
+        rules,
+    )
 
 
-def _cost_cell(column: str, costs: "pd.Series[float]") -> Cell:
-    median = labels.show(column, costs.median())
-    spread = units.span(costs, lambda value: labels.show(column, value))
-    return Cell(median, "" if spread == median else spread)
+def _cost_cell(column: str, runs: pd.DataFrame) -> Cell:
+    median = labels.show(column, runs[column].dropna().median())
+    spread = units.span(runs[column], lambda value: labels.show(column, value))
+    return Cell(median + timing.mark(runs, column), "" if spread == median else spread)

@@ -6,9 +6,10 @@ import pandas as pd
 
 from psilab_analysis import labels, timing, units
 from psilab_analysis.document import Block, Cell, Highlights, Paragraph, Row, Table
-from psilab_analysis.points import Points, insecure_warning, marked, only_ok, tally
+from psilab_analysis.points import INSECURE_RING, Points, insecure_warning, marked, only_ok, tally
 from psilab_analysis.results import Results
 from psilab_analysis.sections.problems import problems, reason_of, status_cell, tone_of, wrong_items
+from psilab_analysis.sections.servers import shortcuts
 
 _MOST_PROBLEMS = 5
 
@@ -23,6 +24,15 @@ def subtitle(results: Results) -> str:
     else:
         parts += names
     return "  ·  ".join(filter(None, parts))
+
+
+def banner(results: Results) -> str:
+    """An insecure ring is fast, so no page of such a report may pass for a secure one's."""
+    runs = marked(results.runs, results)
+    if not (on_ring := runs["protocol"].str.endswith(INSECURE_RING)).any():
+        return ""
+    which = "Every run" if on_ring.all() else f"{int(on_ring.sum()):,} of {len(runs):,} runs"
+    return f"INSECURE RING: {which} in this report used parameters that protect nothing."
 
 
 def verdict_blocks(results: Results) -> list[Block]:
@@ -50,6 +60,7 @@ def verdict_blocks(results: Results) -> list[Block]:
     if len(names := timing.machines(only_ok(runs))) > 1:
         text = f"They come from {units.listed(names)}, and compare only within one. No median mixes machines."
         blocks.append(Paragraph(text, "warning", lead=f"Times are from {len(names)} machines."))
+    blocks += shortcuts(only_ok(runs))
     if len(only_ok(runs)):
         blocks.append(_highlights(runs))
     return blocks
@@ -81,11 +92,17 @@ def _verdict(runs: pd.DataFrame) -> Paragraph:
 
 def _highlights(runs: pd.DataFrame) -> Highlights:
     answered = runs[runs["status"].isin(["ok", "wrong"])]
+    in_full = answered[answered["compute_method"] != "extrapolated"]
+    scale = []
+    if answered["servers"].max() > 1:
+        scale.append((units.number(answered["servers"].max()), "servers at most"))
+    elif len(in_full):
+        scale.append((units.count(in_full["large_size"].max()), "items in the largest set"))
     return Highlights(
         [
             (f"{len(only_ok(runs)):,} of {len(runs):,}", "runs ok"),
             (units.number(answered["queries"].sum()), "queries checked"),
-            (units.count(answered["large_size"].max()), "items in the largest set"),
+            *scale,
             (units.number(answered["false_positives"].sum()), "false positives"),
             (units.number(answered["false_negatives"].sum()), "false negatives"),
         ]
@@ -122,6 +139,7 @@ def experiments_table(results: Results, points: Sequence[Points]) -> Table:
 
 def _protocol_row(points: Points) -> Row:
     rows, ok = points.rows, points.ok
+    servers = units.span(rows["servers"], units.number)
     costs = ["online_seconds", "online_bytes"]
     medians = ok.groupby(points.keys or ["experiment"], dropna=False)[costs].median()
     return [
@@ -131,7 +149,10 @@ def _protocol_row(points: Points) -> Row:
             timing.in_brief(ok) if len(ok) else "",
         ),
         Cell(tally(rows), tone=tone_of(rows)),
-        units.span(rows["large_size"], units.count),
+        Cell(
+            units.span(rows["large_size"], units.count),
+            f"× {servers} servers" if rows["servers"].max() > 1 else "",
+        ),
         units.span(rows["small_size"], units.count),
         units.span(medians["online_seconds"], units.seconds),
         units.span(medians["online_bytes"], units.size),

@@ -9,13 +9,15 @@ import pandas as pd
 
 from psilab_analysis import grouping, labels, units
 from psilab_analysis.document import Block, Facts, Heading, Paragraph, Table
-from psilab_analysis.points import INSECURE, Points, only_ok
+from psilab_analysis.points import Points, only_ok, unmarked
 from psilab_analysis.results import Results, impairments
 
 _COLUMNS = (
     *("protocol", "preset", "large_size", "small_size", "item_bits"),
-    *("queries", "servers", "threads", "network"),
+    *("queries", "servers", "live_servers", "threads", "network"),
 )
+_LAYOUT = ("topology", "fanout", "threshold", "dropouts")
+_MOST_GROUPS = 4
 _MOST_NOTES = 10
 _MOST_COLUMNS = 5
 
@@ -26,9 +28,16 @@ def settings_blocks(results: Results, points: Points) -> list[Block]:
     # A skipped run was never resolved, and would blur what the others share.
     ran = points.rows[points.rows["status"] != "skipped"]
     runs = (ran if len(ran) else points.rows).drop_duplicates(points.keys or ["experiment"])
-    # A bound shifts a little with every size. Each variant's weakest holds for all its runs.
-    bounds = runs.groupby(points.variants or ["experiment"], dropna=False)["error_bound_log2"]
-    runs = runs.assign(error_bound_log2=bounds.transform("max"))
+    # Bounds and margins shift a little with every size. Each variant's weakest hold for all its runs.
+    for key in ("false_matches_log2", "noise_headroom_bits"):
+        stated = [(results.settings.get(run, {}).get("guarantees") or {}).get(key) for run in runs["run_id"]]
+        runs = runs.assign(**{key: pd.Series(stated, index=runs.index, dtype=float)})
+    variants = runs.groupby(points.variants or ["experiment"], dropna=False)
+    runs = runs.assign(
+        error_bound_log2=variants["error_bound_log2"].transform("max"),
+        false_matches_log2=variants["false_matches_log2"].transform("max"),
+        noise_headroom_bits=variants["noise_headroom_bits"].transform("min"),
+    )
     return [
         *_shared_and_varying(runs, points, "Parameters", partial(_parameters, results, points.keys)),
         *_shared_and_varying(runs, points, "Guarantees", _guarantees),
@@ -41,8 +50,12 @@ def _parameters(results: Results, keys: Sequence[str], run: Mapping[str, Any]) -
     values = {
         column: run[column] for column in _COLUMNS if column in run and not labels.is_empty(run[column])
     }
-    if values.get("servers") == 1:
-        del values["servers"]
+    if "topology" in settings:
+        values |= {key: settings[key] for key in _LAYOUT if settings.get(key)} | _groups(
+            settings.get("servers") or []
+        )
+    else:
+        values = {key: value for key, value in values.items() if not key.endswith("servers")}
     if "synthetic" in settings:
         values["items"] = "synthetic" if settings["synthetic"] else "from files"
     link = results.link(run["run_id"])
@@ -54,6 +67,18 @@ def _parameters(results: Results, keys: Sequence[str], run: Mapping[str, Any]) -
     values |= {f"network.{key}": value for key, value in impairments(link).items()}
     values |= results.parameters(run["run_id"])
     return {labels.label(key): labels.show(key, value) for key, value in values.items() if key not in keys}
+
+
+def _groups(servers: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+    """Servers that differ, as the first few runs of equal ones."""
+    described = {
+        f"server_group_{number}": f"{group['count']:,} × {units.count(group['large_size'])} items"
+        + (f", slowdown {group['slowdown']:g}" if group.get("slowdown", 1) != 1 else "")
+        for number, group in enumerate(servers[:_MOST_GROUPS], 1)
+    }
+    if len(servers) > _MOST_GROUPS:
+        described["further_groups"] = f"{len(servers) - _MOST_GROUPS:,}"
+    return described if len(servers) > 1 or "slowdown" in str(described) else {}
 
 
 def _notes(results: Results, points: Points) -> list[Paragraph]:
@@ -81,12 +106,17 @@ def _guarantees(run: Mapping[str, Any]) -> dict[str, str]:
     def bits(value: float) -> str:
         return "" if math.isnan(value) else f"{math.floor(value)} bits"
 
-    bound = run["error_bound_log2"]
+    def bound(exponent: float) -> str:
+        return "" if math.isnan(exponent) else f"at most {units.power_of_two(exponent)}"
+
+    insecure = run["protocol"] != unmarked(run["protocol"])
     stated = {
-        "Security": "none (insecure)" if run["protocol"].endswith(INSECURE) else bits(run["security_bits"]),
+        "Security": "none (insecure)" if insecure else bits(run["security_bits"]),
         "Circuit privacy": run["circuit_privacy"],
         "Flooding": bits(run["flooding_bits"]) if run["flooding_bits"] > 0 else "",
-        "Chance of an error": "" if math.isnan(bound) else f"at most {units.power_of_two(bound)}",
+        "Noise headroom": bits(run["noise_headroom_bits"]),
+        "Chance of an error": bound(run["error_bound_log2"]),
+        "False matches expected": bound(run["false_matches_log2"]),
     }
     if stated["Circuit privacy"]:
         stated["Flooding"] = stated["Flooding"] or "none"

@@ -10,6 +10,7 @@ from psilab_analysis.results import Results
 _METRICS = ["compute_seconds", "wait_seconds", "cpu_seconds", "bytes_sent"]
 _PHASES = {"setup": "Set-up", "online": "One query"}
 _STEP = ["phase", "party", "step"]
+_MANY = ("server", "owner")  # roles with one party a server, shown as their mean
 _MOST_SHOWN = 3
 
 
@@ -26,7 +27,7 @@ def steps_blocks(results: Results, points: Points) -> list[Block]:
         ]
         header.insert(0, ["", "", "", *(Cell(title, span=2) for title in titles)])
     settings = {
-        key: " / ".join(labels.show(key, value) for value in runs[key].unique().tolist())
+        key: _one_or_all(key, runs[key].unique().tolist())
         for key in points.keys
         if key not in points.variants
     }
@@ -50,16 +51,21 @@ def steps_blocks(results: Results, points: Points) -> list[Block]:
     return [Heading("Where time and bytes go"), table]
 
 
+def _one_or_all(key: str, values: list[object]) -> object:
+    return values[0] if len(values) == 1 else " / ".join(labels.show(key, value) for value in values)
+
+
 def _medians(measurements: pd.DataFrame, points: Points) -> pd.DataFrame:
     """One row a point and step: the median over the repeats, with online steps as the mean of one query."""
     point = pd.Series(
         {index: number for number, (_, group) in enumerate(points.each) for index in group.index}
     )
-    runs = points.ok[["run_id", "repeat", "queries"]].assign(point=point)
+    runs = points.ok[["run_id", "repeat", "queries", "servers"]].assign(point=point)
     values = measurements.merge(runs, on=["run_id", "repeat"])
     if values.empty:
         return values
     values["value"] /= values["queries"].where(values["phase"] == "online").fillna(1).clip(lower=1)
+    values["value"] /= values["servers"].where(values["party"].isin(_MANY)).fillna(1)
     for metric in _METRICS:
         values[metric] = values["value"].where(values["metric"] == metric, 0)
     totals = values.groupby(["point", *_STEP, "run_id", "repeat"], sort=False)[_METRICS].sum()
@@ -95,13 +101,16 @@ def _phase_rows(steps: pd.DataFrame, phase: str, runs: dict[int, pd.DataFrame]) 
     rows: list[Row] = []
     for party, own in steps.groupby("party", sort=False):
         busy = own[(own["compute_seconds"] > 0) | (own["bytes_sent"] > 0)]
+        if busy.empty:
+            continue
         lines: list[Row] = [
             [str(step), *(cell(part, point, metric) for point in runs for metric in totals.columns)]
             for step, part in busy.groupby("step", sort=False)
         ]
         waits = [each for point in runs for each in (cell(own, point, "wait_seconds"), Cell(""))]
         lines.append([Cell("waiting", tone="muted"), *waits])
-        rows += [["" if index else str(party), *line] for index, line in enumerate(lines)]
+        name = f"mean {party!s}" if party in _MANY else str(party)
+        rows += [["" if index else name, *line] for index, line in enumerate(lines)]
     costs = (f"{phase}_seconds", f"{phase}_bytes")
     whole = [labels.show(cost, group[cost].median()) for group in runs.values() for cost in costs]
     return [*rows, [Cell("From start to end", span=2), *whole]]

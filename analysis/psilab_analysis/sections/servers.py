@@ -1,0 +1,74 @@
+"""What an experiment on many servers adds to its section."""
+
+import pandas as pd
+
+from psilab_analysis import labels, timing, units
+from psilab_analysis.document import Block, Cell, Heading, Paragraph, Row, Table
+from psilab_analysis.measurements import SERVER_COSTS
+from psilab_analysis.plots.sweep import network_figure
+from psilab_analysis.plots.timeline import timeline_figure
+from psilab_analysis.points import Points, only_ok
+from psilab_analysis.results import Results
+
+_COSTS = {
+    "server_seconds": "Server",
+    "aggregation_seconds": "Leader",
+    "network_seconds": "Network",
+    "online_seconds": "In all",
+    "server_bytes": "Server",
+    "leader_bytes": "Leader",
+}
+_NOTE = (
+    "Server is the slowest server's evaluation, and Leader the aggregation. Network is what is left of the "
+    "query's time after those and the client's computing, so transfers that overlap with computing are not "
+    "in it. Traffic is what the mean server, or the leader, sends and receives."
+)
+
+
+def servers_blocks(results: Results, points: Points) -> list[Block]:
+    if points.ok[list(SERVER_COSTS)].isna().all(axis=None):
+        return []
+    figures = (network_figure(points), timeline_figure(results, points))
+    return [Heading("One query across the servers"), _table(points), *filter(None, figures)]
+
+
+def shortcuts(runs: pd.DataFrame) -> list[Paragraph]:
+    """Says where less ran than the sizes suggest: servers that stood in, and work that was extrapolated."""
+    leads, texts = [], []
+    if len(partly := runs[runs["live_servers"] < runs["servers"]]):
+        live, servers = (units.span(partly[column], units.number) for column in ("live_servers", "servers"))
+        leads.append(f"Live servers: {live} of {servers}, in {units.plural(len(partly), 'run')}.")
+        texts.append(
+            "The others hold no set and stand in. They borrow a live server's time, and their replies are "
+            "aggregated and decrypted for real."
+        )
+    if scaled := int((runs["compute_method"] == "extrapolated").sum()):
+        leads.append(f"Extrapolated (‡): {units.plural(scaled, 'run')}.")
+        texts.append(
+            "Sets were smaller than stated. Answers were checked on those, and times were scaled up."
+        )
+    return [Paragraph(text, "warning", lead=lead) for lead, text in zip(leads, texts, strict=True)]
+
+
+def _table(points: Points) -> Table:
+    keys = [key for key in points.keys if key not in ("servers", "live_servers")]
+    rows: list[Row] = []
+    records = []
+    for values, group in points.each:
+        if len(ok := only_ok(group)):
+            medians = {column: ok[column].median() for column in ("servers", "live_servers", *_COSTS)}
+            rows.append(
+                [
+                    *(labels.show(key, values[key]) for key in keys),
+                    *(units.number(medians[column]) for column in ("servers", "live_servers")),
+                    *(labels.show(cost, medians[cost]) + timing.mark(ok, cost) for cost in _COSTS),
+                ]
+            )
+            records.append({**values, **timing.columns(ok), **medians})
+    header: list[Row] = [
+        [*[""] * len(keys), Cell("Servers", span=2), Cell("Time", span=4), Cell("Traffic", span=2)],
+        [*map(labels.label, keys), "All", "Live", *_COSTS.values()],
+    ]
+    notes = [" ".join([_NOTE, *timing.mark_notes(points.ok), timing.statement(points.ok)])]
+    name, caption = f"{points.experiment.name}-servers", "The parts of one query, as medians."
+    return Table(name, caption, header, rows, pd.DataFrame(records), len(keys), notes)

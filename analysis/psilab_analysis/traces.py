@@ -1,0 +1,34 @@
+"""Reads a few parties' events from the timed traces of a run's first repeat."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from psilab_analysis.csvfiles import damaged
+from psilab_analysis.results import read_json
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: str
+    step: str
+    start: float
+    end: float
+
+
+def first_query(folder: Path, run_id: str, parties: Sequence[str]) -> dict[str, list[Event]]:
+    """Each party's events, in order. A party whose trace the folder does not keep is left out."""
+    paths = {path.name: path for run in folder.glob("runs/*") if run.name == run_id for path in run.iterdir()}
+    lanes = {party: _events(paths[name]) for party in parties if (name := f"trace-{party}.json") in paths}
+    return {party: events for party, events in lanes.items() if events}
+
+
+def _events(path: Path) -> list[Event]:
+    try:
+        return [
+            Event(event["kind"], event["step"], event["start"], event["start"] + event["seconds"])
+            for event in read_json(path)["events"]
+            if event["query"] == 1
+        ]
+    except (KeyError, TypeError) as error:
+        raise damaged(path, "it is not a list of events") from error
