@@ -55,6 +55,7 @@ class Cell:
     text: str
     detail: str = ""  # small print under the text, such as a spread
     tone: Tone = "plain"
+    bold: bool = False
     span: int = 1  # columns covered
     bar: float = 0  # the share of the cell that a bar behind the text fills
 

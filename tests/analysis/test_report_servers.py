@@ -59,9 +59,10 @@ def add_run(folder, experiment, **settings):
         where | dict(zip(columns, line, strict=True)) for line in lines
     ]
     place = folder.path / "runs" / where["run_id"]
-    parameters = {"options.npm": run.get("options.npm", "probabilistic"), "fhe.plain_modulus": 65537}
-    parameters |= {"fhe.ring_degree": 2**14, "fhe.towers": 7, "fhe.depth": 6}
+    parameters = {"options.npm": run.get("options.npm", "probabilistic")}
+    parameters |= {"fhe.ring_degree": 2**14, "fhe.towers": 7}
     spec = {"topology": run["topology"], "threshold": run["servers"] // 2, "parameters": parameters}
+    spec |= {"figures": {"plain_modulus": 65537, "depth": 6, "modulus_bits": 420}}
     spec |= {"guarantees": {"noise_headroom_bits": 148.7, "false_matches_log2": -33}}
     (place / "run.yaml").write_text(json.dumps(spec))
     return place

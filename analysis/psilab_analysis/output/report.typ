@@ -78,7 +78,7 @@
 #let table-body(it, columns) = {
   let side(cell) = if cell.column < it.keys { left } else { right }
   let words(cell) = {
-    text(tones.at(cell.tone), cell.text)
+    text(tones.at(cell.tone), if cell.bold { strong(cell.text) } else { cell.text })
     if cell.detail != "" { linebreak() + text(0.8em, grey, cell.detail) }
   }
   let heading-cell(cell, last) = table.cell(
@@ -116,15 +116,16 @@
 
 #let table-size = 9pt
 
-// The width that each column needs, with headings on one line or broken at each space.
+// The width that each column needs, with headings and small print on one line, or broken where they can be.
 #let column-widths(it, broken) = {
   let widths = it.wraps.map(_ => 0pt)
   let weighted(rows, weight) = rows.flatten().map(cell => cell + (weight: weight))
   for cell in (weighted(it.header, "bold") + weighted(it.rows, "regular")).sorted(key: cell => cell.span) {
     let words = if broken and cell.weight == "bold" { cell.text.replace(" ", "\n") } else { cell.text }
+    let detail = if broken { cell.detail.replace(" · ", " ·\n") } else { cell.detail }
     let needed = table-size + calc.max(
       measure(text(table-size, weight: cell.weight, number-width: "tabular", words)).width,
-      measure(text(table-size * 0.8, number-width: "tabular", cell.detail)).width,
+      measure(text(table-size * 0.8, number-width: "tabular", detail)).width,
     )
     let covered = range(cell.column, cell.column + cell.span)
     if cell.span > 1 { needed = calc.min(needed, cell.span * 45pt) }

@@ -12,7 +12,7 @@ EQUALITY_TESTS = {"no-npm": "No NPM", "exact-npm": "Exact NPM", "probabilistic-n
 _PROTOCOLS = {"dopsi26": "dopsi", "apsi": "dopsi-apsi", "pepsi": "dopsi-pepsi"}
 _NPM = {"no-npm": "none", "exact-npm": "exact", "probabilistic-npm": "probabilistic"}
 _HARDWARE = "an EPYC 7313P with all its 32 threads, on which one server was timed"
-_TOWER_BITS, _WORD_BYTES = 60, 8
+_WORD_BYTES = 8
 
 # Table 3's messages, by sender, receiver and step. In a star the leader passes the client's query on.
 _MESSAGES = {
@@ -23,10 +23,10 @@ _MESSAGES = {
 }
 _PARAMETERS: dict[str, tuple[str, Callable[[Run], float]]] = {
     "log2_ring_degree": ("log₂ N", lambda run: math.log2(run.parameter("fhe.ring_degree"))),
-    "plain_modulus": ("t", lambda run: run.parameter("fhe.plain_modulus")),
+    "plain_modulus": ("t", lambda run: run.parameter("plain_modulus")),
     "scale_bits": ("log₂ scale", lambda _: math.nan),
-    "depth": ("Depth", lambda run: run.parameter("fhe.depth")),
-    "cipher_modulus_bits": ("log₂ Q", lambda run: run.parameter("fhe.towers") * _TOWER_BITS),
+    "depth": ("Depth", lambda run: run.parameter("depth")),
+    "cipher_modulus_bits": ("log₂ Q", lambda run: run.parameter("modulus_bits")),
     "ciphertext_size": (
         "Ciphertext (MB)",
         lambda run: 2 * run.parameter("fhe.ring_degree") * run.parameter("fhe.towers") * _WORD_BYTES,

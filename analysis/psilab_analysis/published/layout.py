@@ -2,11 +2,12 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from psilab_analysis import timing, units
-from psilab_analysis.document import Cell, Row, Table
+from psilab_analysis.document import Cell, Row, Table, cells
 from psilab_analysis.published.matching import Match
 from psilab_analysis.published.recipes import UNITS, PaperTable
 
@@ -28,25 +29,25 @@ def lay_out(
     rows: list[Row] = []
     rules = []
     for panel in dict.fromkeys(place.panel for place in placed):
-        cells = {(place.row, place.column): match for place, match in placed.items() if place.panel == panel}
-        columns = list(dict.fromkeys(column for _, column in cells))
+        found = {(place.row, place.column): match for place, match in placed.items() if place.panel == panel}
+        columns = list(dict.fromkeys(column for _, column in found))
         headings = _headings(columns, width) + (
             [["Ours", "Paper", "Ratio"] * len(columns)] if width > 1 else []
         )
         corner = paper.row_headings or [panel]
         if header:
             rules.append(len(rows))
-            rows.append([*corner, *headings[-1]])
+            rows.append([replace(cell, bold=True) for cell in cells([*corner, *headings[-1]])])
         else:
             header += [[*[""] * keys, *level] for level in headings[:-1]]
             header.append([*corner, *headings[-1]])
         above = None
-        for row in dict.fromkeys(row for row, _ in cells):
+        for row in dict.fromkeys(row for row, _ in found):
             if row[0] != above:
                 rules.append(len(rows))
             line: list[Cell | str] = ["" if row[0] == above else row[0], *row[1:]]
             for column in columns:
-                line += _cells(cells.get((row, column)), marks, paper.side_by_side)
+                line += _cells(found.get((row, column)), marks, paper.side_by_side)
             rows.append(line)
             above = row[0]
     return Table(name, caption, header, rows, _data(matches), keys, [*_key(matches, marks), *notes], rules)
@@ -89,9 +90,8 @@ def _cells(match: Match | None, marks: dict[str, str], side_by_side: bool) -> li
 
 def _as_printed(match: Match) -> str:
     value = match.printed["value"]
-    return (
-        f"{value:.2f}" if match.printed["unit"] in UNITS and round(value, 2) == value else units.number(value)
-    )
+    in_hundredths = round(value, 2) == value and not (value > 100 and value.is_integer())
+    return f"{value:.2f}" if match.printed["unit"] in UNITS and in_hundredths else units.number(value)
 
 
 def _key(matches: Sequence[Match], marks: dict[str, str]) -> list[str]:

@@ -24,7 +24,8 @@ class Run:
         return self.settings.get("parameters") or {}
 
     def parameter(self, key: str) -> float:
-        return float(self.parameters.get(key, math.nan))
+        """A parameter, or one of the figures that the engine derives from them."""
+        return float({**(self.settings.get("figures") or {}), **self.parameters}.get(key, math.nan))
 
     def spent(self, phase: str, metric: str, party: str | None = None, **others: str | None) -> float:
         """A role's total, or all parties', in the set-up or the mean query. NaN if none was recorded."""
