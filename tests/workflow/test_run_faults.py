@@ -1,5 +1,6 @@
 """Faults while running: each is named, the rest finish, and nothing is lost or left behind."""
 
+import itertools
 import json
 import os
 import signal
@@ -11,6 +12,7 @@ import pytest
 
 import psilab_netsim
 from psilab import locks
+from psilab.files import write_json
 from psilab.folder import Folder
 from psilab.jobs import run
 from psilab.plan import build
@@ -91,14 +93,16 @@ def test_an_interrupted_study_leaves_nothing_behind_and_goes_on(bench, how, send
     assert finished.items() <= bench.records().items()
 
 
-def test_a_full_disk_keeps_finished_runs(bench, namespaces):
+def test_a_full_disk_keeps_finished_runs(bench):
     """On a small file system, in a mount namespace of the test's own."""
+    if subprocess.run(["unshare", "-Urm", "mount", "-t", "tmpfs", "none", bench.folder]).returncode:
+        pytest.skip("this machine allows no mount namespace")
     first = bench.toy("experiments: {a: {}}").study.rename(bench.folder / "first.yaml")
     bench.toy("experiments: {a: {}, b: {sets: {large: 2^18, item_bits: 64}}}")
     bench.out.mkdir(parents=True)
     psilab = f"{sys.executable} -m psilab run"
     script = f"""
-        mount -t tmpfs -o size=1m none {bench.out} || exit 77
+        mount -t tmpfs -o size=1m none {bench.out}
         {psilab} {first} --out {bench.out} -- runs >/dev/null 2>&1
         {psilab} study.yaml; echo "status $?"
         mount -o remount,size=64m {bench.out}
@@ -147,7 +151,7 @@ def test_two_studies_at_once_never_overlap_their_timed_runs(bench):
     traces = [json.loads(path.read_text())["events"] for path in bench.folder.rglob("trace-large.json")]
     spans = sorted((events[0]["start"], events[-1]["start"] + events[-1]["seconds"]) for events in traces)
     assert len(spans) == 4
-    assert all(end <= start for (_, end), (start, _) in zip(spans, spans[1:], strict=False))  # noqa: RUF007
+    assert all(end <= start for (_, end), (start, _) in itertools.pairwise(spans))
 
 
 def test_a_waiting_timed_run_is_not_starved_by_later_sharers():
@@ -239,6 +243,18 @@ def test_auto_falls_back_where_a_link_cannot_be_held(attempt, monkeypatch):
         result = attempt(fidelity)
         assert (result["status"], result["fidelity"]) == expected
         assert "the link is 30% slow" in result["reason"]
+
+
+def test_a_fallback_is_not_kept_once_the_fidelity_is_named(bench, monkeypatch):
+    monkeypatch.setattr(build, "_namespaces_problem", lambda: None)
+    auto, named = (
+        bench.toy(f"experiments: {{e: {{fidelity: {how}}}}}").plan() for how in ("auto", "emulated")
+    )
+    (run_id,) = auto.runs
+    write_json(
+        Folder(bench.out).record(run_id, 1), {"run_id": run_id, "status": "ok", "fidelity": "modelled"}
+    )
+    assert (Session(auto, bench.out).pending, Session(named, bench.out).pending) == (set(), {f"{run_id}-1"})
 
 
 def test_a_time_below_bytes_over_rate_fails_the_run(attempt, monkeypatch):

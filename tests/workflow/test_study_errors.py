@@ -133,6 +133,7 @@ def test_a_bad_study(bench, text, says):
             "figures: {f: {x: smal_size, y: online_bytes}}",
             "f.x: there is no column 'smal_size'. Did you mean 'small_size'?",
         ),
+        ("figures: {f: {x: rtt, y: network}}", "network holds text"),
         ("figures: {f: {x: small_size}}", "report.figures.f: needs `y`"),
         ("figures: {f: {x: rtt, y: online_bytes, log: [z]}}", "'z' is not an axis"),
         (

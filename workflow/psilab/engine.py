@@ -5,11 +5,16 @@ import os
 import shutil
 import subprocess
 import sysconfig
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from psilab import machine
 from psilab.errors import Refusal
+
+# A request takes the engine milliseconds, so a big sweep is shared out among the cores.
+_BATCH = 250
 
 
 def program() -> Path:
@@ -36,7 +41,9 @@ def resolve(requests: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """One answer a request. Requests that are the same are asked once."""
     lines = [json.dumps(request, sort_keys=True) + "\n" for request in requests]
     distinct = list(dict.fromkeys(lines))
-    answers = _ask(program(), "resolve", "".join(distinct)) if distinct else []
+    batches = ["".join(distinct[start : start + _BATCH]) for start in range(0, len(distinct), _BATCH)]
+    with ThreadPoolExecutor(machine.cores()) as pool:
+        answers = [one for batch in pool.map(partial(_ask, program(), "resolve"), batches) for one in batch]
     answer_to = dict(zip(distinct, answers, strict=True))
     return [answer_to[line] for line in lines]
 

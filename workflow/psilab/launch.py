@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import signal
 import sys
@@ -21,14 +22,15 @@ SNAKEFILE = Path(__file__).with_name("rules") / "Snakefile"
 _REFRESH_SECONDS = 0.2
 _CLEAN_UP_SECONDS = 10
 _NEARLY_FULL_BYTES = 1 << 20
+_ONLY_LOOKS = re.compile(r"-[pkqF]*n[pkqF]*|--(dry-?run|dag|rulegraph|filegraph|summary|list.*|help)")
 _GO_ON = "Finished runs are kept, and the same command goes on from them."
 
 
 def run(plan: Plan, out: Path, options: list[str], passed_on: list[str]) -> int:
     """`passed_on` are the user's own arguments for Snakemake, whose output is then shown as it is."""
-    summary.print_notes(plan)
-    if {"-n", "--dry-run", "--dryrun"} & set(passed_on):
+    if any(map(_ONLY_LOOKS.fullmatch, passed_on)):
         return _dry_run(Session(plan, out), [*options, *passed_on])
+    summary.print_notes(plan)
     claim.claim(Folder(out), plan.study_path)
     session = Session(plan, out)
     total = len(session.repeats) + len(session.plan.trials)

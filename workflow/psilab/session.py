@@ -31,7 +31,7 @@ class Session:
         self.repeats = [(run_id, n) for run_id, run in plan.runs.items() for n in range(1, run.repeats + 1)]
         records = {f"{run_id}-{n}": self.out.record(run_id, n) for run_id, n in self.repeats}
         records |= {job_id: self.out.trials(job_id) for job_id in plan.trials}
-        statuses = {job: (outcome(path) or {}).get("status") for job, path in records.items()}
+        statuses = {job: self._status(path) for job, path in records.items()}
         self.pending = {job for job, status in statuses.items() if status not in _FINAL}
         terms = [(run.timeout, run.skip, run.spec["may_fall_back"]) for run in plan.runs.values()]
         self.content = content_id("c", [plan.for_collect(), plan.study_text, terms])
@@ -51,6 +51,14 @@ class Session:
             if self.up_to_date
             else content_id("p", [self.content, tried, self.collected])
         )
+
+    def _status(self, path: Path) -> str | None:
+        record = outcome(path) or {}
+        run = self.plan.runs.get(record.get("run_id", ""))
+        # What `fidelity: auto` fell back to does not answer a study that now names its fidelity.
+        if run and not run.spec["may_fall_back"] and record["fidelity"] != run.spec["fidelity"]:
+            return None
+        return record.get("status")
 
     @classmethod
     def for_snakemake(cls, configfiles: list[Path], config: dict[str, Any]) -> "Session":

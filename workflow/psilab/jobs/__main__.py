@@ -2,6 +2,7 @@
 
 import errno
 import importlib
+import os
 import signal
 import sys
 from pathlib import Path
@@ -16,6 +17,7 @@ from psilab.locks import machine_lock
 def main(parent: str, root: str, job: str, *arguments: str) -> int:
     # As an exception, so that partial files are removed and the parties are ended.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # A job has one core, and numpy starts quicker for knowing it.
     folder = Folder(Path(root).resolve())
     try:
         processes.end_with(int(parent), signal.SIGTERM)

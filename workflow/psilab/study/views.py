@@ -47,6 +47,8 @@ def _view(
             problems.add(
                 layer["log"].line, f"{path}.log", f"{quote(axis)} is not an axis. Write x, y or [x, y]"
             )
+    if view.get("y") in _TEXT_COLUMNS:
+        problems.add(layer["y"].line, f"{path}.y", f"{view['y']} holds text. Name a column of numbers")
     known = _known_columns(path, layer, view, columns, problems)
     if known is None:
         return view
