@@ -34,6 +34,6 @@ def fill_in(words: Sequence[Word], endpoints: Mapping[str, str], time_scale: flo
     def spell(word: Word) -> str:
         if isinstance(word, Endpoint):
             return endpoints[word.party]
-        return f"{time_scale:g}" if isinstance(word, TimeScale) else os.fspath(word)
+        return f"{time_scale:.12g}" if isinstance(word, TimeScale) else os.fspath(word)
 
     return [spell(word) for word in words]

@@ -9,16 +9,18 @@ from typing import TypeVar
 
 from . import testbed
 from .commands import Commands, check_commands
+from .forecast import forecast
 from .launcher import launch_locally
 from .links import Links, require_links
 from .outcomes import Execution, Timing, TooSlow, Unavailable
 from .relay import find_relay
 from .sandbox import fresh_namespaces, in_worker
-from .traces import Traces, read_scripts, retimed
+from .simulation import model_spans
+from .traces import Traces, in_sequence, read_scripts, retimed, split_off_setup
 
 _Result = TypeVar("_Result")
 
-_LARGEST_TIME_SCALE = 1000
+_LARGEST_SLOWDOWN = 1000
 # A link that only just passes its probe has nothing to spare once the parties compute.
 _HEADROOM = 1.5
 # One stall of the machine says little about how far behind it is.
@@ -52,23 +54,31 @@ def emulate(
     return _slowing_down(partial(testbed.emulate, find_relay(), links, commands, Path(logs), timeout))
 
 
-def replay(links: Links, traces: Traces, timeout: float | None = None) -> Timing:
-    """Plays the traces on Mininet hosts with real bytes, as if each party had its own cores."""
-    links = require_links(links, traces)
-    execution, spans = _slowing_down(
-        partial(testbed.replay, find_relay(), links, read_scripts(traces), timeout)
+def replay(links: Links, traces: Traces, timeout: float | None = None, model_setup: bool = False) -> Timing:
+    """Plays the traces on Mininet hosts with real bytes, as if each party had its own cores.
+
+    With `model_setup`, the set-up is modelled and only the queries are played.
+    """
+    links, relay = require_links(links, traces), find_relay()
+    modelled, played = split_off_setup(read_scripts(traces)) if model_setup else ({}, read_scripts(traces))
+    plan = forecast(links, played)
+    attempt = partial(testbed.replay, relay, links, played, timeout, plan)
+    execution, spans = _slowing_down(attempt, plan.time_scale)
+    if modelled:
+        spans = in_sequence(model_spans(links, modelled), spans)
+    return Timing(
+        execution.time_scale, execution.probes, retimed(traces, spans), late_seconds=execution.late_seconds
     )
-    return Timing(execution.time_scale, execution.probes, retimed(traces, spans))
 
 
-def _slowing_down(attempt: Callable[[float], _Result]) -> _Result:
+def _slowing_down(attempt: Callable[[float], _Result], time_scale: float = 1.0) -> _Result:
     """Tries ever larger time scales, each in fresh namespaces, until the machine keeps up."""
-    time_scale = 1.0
+    slowest = _LARGEST_SLOWDOWN * time_scale
     while True:
         try:
             return in_worker(partial(attempt, time_scale), fresh_namespaces())
         except TooSlow as miss:
-            slower = float(math.ceil(time_scale * min(max(2, _HEADROOM * miss.factor), _LARGEST_STEP)))
-            if slower > _LARGEST_TIME_SCALE:
-                raise Unavailable(f"even {time_scale:g} times slower, {miss}") from None
-            time_scale = slower
+            slower = time_scale * min(max(2, _HEADROOM * miss.factor), _LARGEST_STEP)
+            if slower > slowest:
+                raise Unavailable(f"even at time scale {time_scale:g}, {miss}") from None
+            time_scale = float(math.ceil(slower)) if slower > 1 else 2.0 ** math.floor(math.log2(slower))

@@ -1,43 +1,16 @@
-"""The model of one direction of a TCP connection: Reno, over the same queues as the relay keeps."""
+"""Models of one direction of a TCP connection, over the same queues as the relay keeps."""
 
-import heapq
-import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
+from .clock import Clock, Wire
 from .links import Route
 from .tcp import SEGMENT_BYTES, Tuning
 
 # A window moves in this many parts, so that the model's cost does not grow with the number of segments.
 _PARTS_OF_A_WINDOW = 16
-
-
-class Clock:
-    def __init__(self) -> None:
-        self.now = 0.0
-        self._agenda: list[tuple[float, int, Callable[[], None]]] = []
-        self._order = itertools.count()
-
-    def at(self, when: float, action: Callable[[], None]) -> None:
-        heapq.heappush(self._agenda, (max(when, self.now), next(self._order), action))
-
-    def advance(self) -> None:
-        self.now, _, action = heapq.heappop(self._agenda)
-        action()
-
-
-@dataclass
-class Wire:
-    """One direction of a link: first come, first served."""
-
-    bytes_per_second: float
-    free_at: float = 0.0
-
-    def carry(self, size: int, ready: float) -> float:
-        self.free_at = max(self.free_at, ready) + size / self.bytes_per_second
-        return self.free_at
 
 
 @dataclass(frozen=True)
@@ -93,7 +66,7 @@ class Window:
 
 
 class Flow:
-    """Counts bytes from the start of the connection, and calls `on_progress` when a count has moved."""
+    """What both models share: the way through the sender's link and then the receiver's."""
 
     def __init__(
         self,
@@ -103,33 +76,75 @@ class Flow:
         tuning: Tuning,
         on_progress: Callable[[], None],
     ) -> None:
-        self.written = self.delivered = self.acknowledged = 0
+        self.delivered = self.acknowledged = 0
         self._clock = clock
         self._route = route
         self._up, self._down = wires
         self._tuning = tuning
-        self._window = Window(tuning, route.rtt)
         self._on_progress = on_progress
-        self._sent = self._allowed = self._in_flight = self._burst = 0
-        self._last_sent_at = 0.0
-        self._loss_due = 0.5
-        self._early: dict[int, int] = {}
 
-    def write(self, size: int) -> None:
-        if self.acknowledged == self.written:
+    def _delay(self, burst: int) -> float:
+        # Packets keep their order, so a burst is as late as the latest of its n uniform draws.
+        packets = math.ceil(burst / (self._tuning.batch * SEGMENT_BYTES))
+        return max(0.0, self._route.rtt / 2 + self._route.jitter * (0.5 - 1 / (packets + 1)))
+
+    def _enter_downlink(self, size: int, on_arrival: Callable[[], None]) -> None:
+        # The two links work on a packet at the same time, so only the slower one's time counts.
+        overlap = size / max(self._up.bytes_per_second, self._down.bytes_per_second)
+        self._clock.at(self._down.carry(size, self._clock.now - overlap), on_arrival)
+
+
+class CoarseFlow(Flow):
+    """Moves whole pieces, for runs too large to follow windows. Loss and slow start come from formulas."""
+
+    _written = 0
+    _not_before = 0.0
+    _last_arrival = -math.inf
+
+    def write(self, size: int, needed_at: float) -> None:
+        route, tuning, now = self._route, self._tuning, self._clock.now
+        self._written += size
+        arrival = self._up.carry(size, now) + self._delay(size)
+        begin = max(now + route.rtt / 2, self._not_before)
+        if tuning.cold and now > self._last_arrival + tuning.rto_min:
+            window = min(size, tuning.full_window * SEGMENT_BYTES / 2)
+            begin += route.rtt * max(0.0, math.log2(1 + window / (tuning.first_window * SEGMENT_BYTES)) - 1)
+        # The square root law, and a round trip for each repair.
+        round_trips = size / SEGMENT_BYTES * (math.sqrt(route.loss / 1.5) + route.loss)
+        self._not_before = begin + max(round_trips * route.rtt, size / route.bytes_per_second)
+        self._last_arrival = max(arrival, self._not_before, self._last_arrival)
+        self._clock.at(self._last_arrival, partial(self._enter_downlink, size, partial(self._deliver, size)))
+
+    def _deliver(self, size: int) -> None:
+        self.acknowledged = self.delivered = self.delivered + size
+        self._on_progress()
+
+
+class RenoFlow(Flow):
+    """Follows the window through slow start, rests and losses."""
+
+    _written = _sent = _in_flight = _burst = 0
+    _last_sent_at = 0.0
+    _loss_due = 0.5
+
+    @cached_property
+    def _window(self) -> Window:
+        return Window(self._tuning, self._route.rtt)
+
+    @cached_property
+    def _early(self) -> dict[int, int]:
+        """The sizes of parts that came before an earlier one, by their offsets."""
+        return {}
+
+    def write(self, size: int, needed_at: float) -> None:
+        if self.acknowledged == self._written:
             self._window.rest(self._clock.now - self._last_sent_at)
             self._burst = 0
-        self.written += size
+        self._written += size
         self._send()
 
-    def allow(self, offset: int) -> None:
-        """The receiver has room for everything before `offset`."""
-        if offset > self._allowed:
-            self._allowed = offset
-            self._send()
-
     def _send(self) -> None:
-        while (ready := min(self.written, self._allowed) - self._sent) > 0:
+        while (ready := self._written - self._sent) > 0:
             room = int(self._window.size) - self._in_flight
             if room <= 0:
                 return
@@ -144,18 +159,13 @@ class Flow:
 
     def _transmit(self, part: _Part, size: int) -> None:
         self._last_sent_at = self._clock.now
-        arrival = self._up.carry(size, self._clock.now) + self._delay()
+        arrival = self._up.carry(size, self._clock.now) + self._delay(self._burst)
         self._loss_due += self._route.loss * size / SEGMENT_BYTES
         if self._loss_due >= 1:
             self._loss_due -= 1
             self._clock.at(arrival + self._route.rtt / 2, partial(self._miss, part))
         else:
-            self._clock.at(arrival, partial(self._enter_downlink, part, size))
-
-    def _delay(self) -> float:
-        # Packets keep their order, so a burst is as late as the latest of its n uniform draws.
-        packets = math.ceil(self._burst / (self._tuning.batch * SEGMENT_BYTES))
-        return self._route.rtt / 2 + self._route.jitter * (0.5 - 1 / (packets + 1))
+            self._clock.at(arrival, partial(self._enter_downlink, size, partial(self._deliver, part)))
 
     def _miss(self, part: _Part) -> None:
         """Later segments show a loss at once. With none, the sender waits two round trips and probes."""
@@ -166,11 +176,6 @@ class Flow:
     def _repair(self, part: _Part) -> None:
         self._window.halve(part, self._sent)
         self._transmit(part, min(part.size, SEGMENT_BYTES))
-
-    def _enter_downlink(self, part: _Part, size: int) -> None:
-        # The two links work on a packet at the same time, so only the slower one's time counts.
-        overlap = size / max(self._up.bytes_per_second, self._down.bytes_per_second)
-        self._clock.at(self._down.carry(size, self._clock.now - overlap), partial(self._deliver, part))
 
     def _deliver(self, part: _Part) -> None:
         self._early[part.offset] = part.size

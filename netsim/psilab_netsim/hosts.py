@@ -1,6 +1,6 @@
 """Mininet's classes, made light enough for thousands of hosts. Only a worker imports this.
 
-A stock host is a shell on a terminal, and each of its settings is a command. Here a host is a descriptor of a
+A stock host is a shell on a terminal, and each of its settings is a command. Here a host is just a
 network namespace, and the topology configures it in one batch.
 """
 
@@ -25,6 +25,9 @@ import mininet.link  # noqa: E402
 import mininet.net  # noqa: E402
 import mininet.node  # noqa: E402
 
+# A mount keeps each host alive without a descriptor. This folder is in the worker's own /proc.
+_NAMESPACES = Path("/proc/fs")
+
 
 class LightHost(mininet.node.Host):  # type: ignore[misc]
     @classmethod
@@ -32,9 +35,14 @@ class LightHost(mininet.node.Host):  # type: ignore[misc]
         """Needs neither mnexec nor ifconfig."""
 
     def startShell(self, mnopts: None = None) -> None:
+        self.namespace = _NAMESPACES / self.name
+        self.namespace.touch()
         with _returning():
             linux.enter_new_network()
-            self.namespace = linux.current_network()
+            linux.mount(linux.CURRENT_NETWORK, self.namespace)
+            # Every link would otherwise configure itself, and announce that.
+            with contextlib.suppress(FileNotFoundError):
+                Path("/proc/sys/net/ipv6/conf/default/disable_ipv6").write_text("1")
 
     @property
     def address(self) -> str:
@@ -48,7 +56,7 @@ class LightHost(mininet.node.Host):  # type: ignore[misc]
     def entered(self) -> Iterator[None]:
         """Sockets and processes that this thread makes meanwhile belong to the host."""
         with _returning():
-            linux.enter_network(self.namespace)
+            linux.enter_network(linux.open_network(self.namespace))
             yield
 
     def run(self, tool: str, words: Sequence[str], lines: Iterable[str] = ()) -> None:
@@ -75,12 +83,11 @@ class LightHost(mininet.node.Host):  # type: ignore[misc]
 
 @contextlib.contextmanager
 def _returning() -> Iterator[None]:
-    home = linux.current_network()
+    home = linux.open_network()
     try:
         yield
     finally:
         linux.enter_network(home)
-        os.close(home)
 
 
 class _BatchedInterface(mininet.link.Intf):  # type: ignore[misc]
@@ -98,4 +105,5 @@ class LightNet(mininet.net.Mininet):  # type: ignore[misc]
     def __init__(self) -> None:
         # Mininet's own initialisation raises limits for the whole machine.
         mininet.net.Mininet.inited = True
+        linux.mount("hosts", _NAMESPACES, "tmpfs")
         super().__init__(host=LightHost, link=_BatchedLink, intf=_BatchedInterface, controller=None)

@@ -4,6 +4,9 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+# Where a calculation needs a rate for a link that has none: more than a core can copy.
+UNSHAPED_BYTES_PER_SECOND = 25e9
+
 
 @dataclass(frozen=True)
 class Link:
@@ -35,6 +38,11 @@ class Link:
     @property
     def shaped(self) -> bool:
         return any((self.up, self.down, self.rtt, self.jitter, self.loss))
+
+    @property
+    def steady(self) -> bool:
+        """Whether TCP's window and timers play no part, so that a connection's past does not matter."""
+        return self.tcp == "warm" and not self.loss
 
     def slowed(self, time_scale: float) -> "Link":
         """The same link under a clock that runs `time_scale` times slower."""

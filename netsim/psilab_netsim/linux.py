@@ -4,9 +4,13 @@ import contextlib
 import ctypes
 import os
 import signal
+from pathlib import Path
+
+CURRENT_NETWORK = "/proc/thread-self/ns/net"
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
 _CLONE_NEWNET = 0x40000000
+_MS_BIND = 0x1000
 _PR_SET_PDEATHSIG = 1
 _PR_SET_TIMERSLACK = 29
 _PR_SET_CHILD_SUBREAPER = 36
@@ -21,17 +25,26 @@ def _prctl(option: int, value: int) -> None:
     _check(_LIBC.prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0))))
 
 
-def current_network() -> int:
-    """A descriptor of the calling thread's network namespace."""
-    return os.open("/proc/thread-self/ns/net", os.O_RDONLY)
+def open_network(path: str | Path = CURRENT_NETWORK) -> int:
+    return os.open(path, os.O_RDONLY)
 
 
 def enter_network(descriptor: int) -> None:
-    _check(_LIBC.setns(descriptor, _CLONE_NEWNET))
+    """Moves the calling thread, and closes the descriptor."""
+    try:
+        _check(_LIBC.setns(descriptor, _CLONE_NEWNET))
+    finally:
+        os.close(descriptor)
 
 
 def enter_new_network() -> None:
     _check(_LIBC.unshare(_CLONE_NEWNET))
+
+
+def mount(source: str, target: Path, file_system: str | None = None) -> None:
+    """Without a file system, binds `source` to `target`."""
+    kind, flags = (file_system.encode(), 0) if file_system else (None, _MS_BIND)
+    _check(_LIBC.mount(source.encode(), bytes(target), kind, ctypes.c_ulong(flags), None))
 
 
 def die_with_parent() -> None:

@@ -1,6 +1,6 @@
 """What a run returns or raises."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 TOLERANCE = 0.1
@@ -27,6 +27,8 @@ class Probe:
 class Execution:
     time_scale: float
     probes: list[Probe]
+    # The most that late packets can have added to the stages, unscaled.
+    late_seconds: float = field(default=0.0, kw_only=True)
 
 
 @dataclass(frozen=True)

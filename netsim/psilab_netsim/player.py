@@ -1,98 +1,186 @@
-"""Plays one party's script over real sockets. Computing is waiting, so a party needs no core of its own."""
+"""Plays scripts in real time over real sockets. One thread serves every party, since computing is waiting."""
 
 import contextlib
 import math
+import os
 import select
 import socket
 import time
-from collections import Counter
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable
 
-from . import linux
-from .flow import Wire
-from .links import Route
-from .traces import Span, Step
+from .clock import Clock
+from .connections import Connections
+from .forecast import tcp_memory_bytes
+from .outcomes import TooSlow
+from .punctuality import Punctuality
 
-_BLOCK = memoryview(bytes(1 << 20))
-# With MSG_TRUNC the kernel discards what it reads, so nothing is written here.
-_SCRATCH = bytearray(1 << 20)
 _GRACE_SECONDS = 100e-6
+_CHECK_EVERY_SECONDS = 1.0
+# Long computing must not excuse a late network, so only this much of what a stage skips counts as its length.
+_SKIPPED_SECONDS_THAT_COUNT = 0.05
+_BLOCK_BYTES = 1 << 20
+
+
+class Overtime(Exception):
+    """The clock has passed the timeout."""
+
+
+class RealClock(Clock):
+    """Runs `time_scale` times slower than the wall clock.
+
+    If `may_skip`, it jumps over times when no byte is on its way. A timed action sees the time at which it
+    was due, so that lateness does not add up.
+    """
+
+    def __init__(self, time_scale: float, may_skip: bool, timeout: float | None) -> None:
+        super().__init__()
+        self.bytes_in_flight = 0
+        self.late_seconds = 0.0
+        self.time_scale = time_scale
+        self._uncounted = 0.0
+        self._skips_to_count = _SKIPPED_SECONDS_THAT_COUNT
+        self._may_skip = may_skip
+        self._timeout = math.inf if timeout is None else timeout
+        self._memory = tcp_memory_bytes()
+        # Made before the connections, as `select` needs a low number. Only `select` waits for microseconds.
+        self._sockets = select.epoll()
+        self._readers: dict[int, Callable[[], None]] = {}
+        self._origin = self._late_until = self._polled_at = self._checked_at = 0.0
+
+    @property
+    def counted_seconds(self) -> float:
+        return self.now - self._uncounted
+
+    def start(self, punctuality: Punctuality) -> None:
+        self._punctuality = punctuality
+
+    def at_barrier(self) -> None:
+        self._punctuality.at_barrier()
+        self._skips_to_count = _SKIPPED_SECONDS_THAT_COUNT
+        if not self.bytes_in_flight:
+            self._jump_to(self.now)
+
+    def watch(self, end: socket.socket, reader: Callable[[], None]) -> None:
+        self._sockets.register(end, select.EPOLLIN)
+        self._readers[end.fileno()] = reader
+
+    def unwatch(self, end: socket.socket) -> None:
+        self._sockets.unregister(end)
+        del self._readers[end.fileno()]
+
+    def note_late(self, due: float) -> None:
+        """Delays that overlap count once."""
+        done = self._wall()
+        if (late := done - max(due + _GRACE_SECONDS / self.time_scale, self._late_until)) > 0:
+            self.late_seconds += late
+            self._late_until = done
+
+    def note_unread(self) -> None:
+        """What was just read may have been there since the last look."""
+        self.note_late(self._polled_at)
+
+    def advance(self) -> None:
+        due = self._agenda[0][0] if self._agenda else math.inf
+        if self._may_skip and not self.bytes_in_flight:
+            skipped = max(0.0, due - self.now)
+            self._uncounted += max(0.0, skipped - self._skips_to_count)
+            self._skips_to_count = max(0.0, self._skips_to_count - skipped)
+            self.now = max(due, self.now)
+            self._jump_to(self.now)
+        wall = self._wall()
+        self._check(wall)
+        if due <= wall:
+            super().advance()
+            return
+        if not (ready := self._sockets.poll(0)):
+            seconds = (min(due, self._timeout) - wall) * self.time_scale
+            select.select([self._sockets], [], [], min(seconds, _CHECK_EVERY_SECONDS))
+            self._polled_at = self._wall()
+            ready = self._sockets.poll(0)
+        for descriptor, _ in ready:
+            # Nothing may be seen to arrive before it did, so what is overdue goes first.
+            while self._agenda and self._agenda[0][0] <= self._wall():
+                super().advance()
+            self._readers[descriptor]()
+        self._polled_at = max(self._polled_at, wall)
+
+    def catch_up(self) -> None:
+        self.now = max(self.now, self._wall())
+
+    def _check(self, wall: float) -> None:
+        if wall >= self._timeout:
+            raise Overtime
+        if self.bytes_in_flight > self._memory:
+            raise TooSlow("bytes piled up in the sockets")
+        if (wall - self._checked_at) * self.time_scale > _CHECK_EVERY_SECONDS:
+            self._checked_at = wall
+            self._punctuality.on_the_way()
+
+    def _wall(self) -> float:
+        return (time.monotonic() - self._origin) / self.time_scale
+
+    def _jump_to(self, moment: float) -> None:
+        self._origin = time.monotonic() - moment * self.time_scale
+        self._polled_at = self._late_until = moment
 
 
 class Player:
-    def __init__(self, time_scale: float) -> None:
-        self.spans: list[Span] = []
-        # How long its links stood idle because it sent later than its script said.
-        self.late_seconds = 0.0
-        self._time_scale = time_scale
-        self._sockets: dict[str, socket.socket] = {}
-        self._wires: dict[str, Wire] = {}
-        self._unread: Counter[str] = Counter()
+    """Makes a replay's carriers. They send from one block, and the kernel discards what they read."""
 
-    def attach(self, peer: str, connection: socket.socket, route: Route) -> None:
-        connection.setblocking(False)
-        self._sockets[peer] = connection
-        self._wires[peer] = Wire(route.bytes_per_second / self._time_scale)
+    def __init__(self, clock: RealClock, connections: Connections) -> None:
+        self.clock = clock
+        self.connections = connections
+        self.block = os.memfd_create("bytes")
+        self.scratch = bytearray(_BLOCK_BYTES)
+        os.write(self.block, self.scratch)
 
-    def play(self, steps: Sequence[Step], start: float) -> None:
-        """Each step starts when the last was due to end, so that oversleeping does not add up."""
-        linux.be_punctual()
-        for step in steps:
-            if step.kind == "compute":
-                end = start + step.work * self._time_scale
-            else:
-                end = self._send(step, start) if step.kind == "send" else self._receive(step, start)
-            self.spans.append((start, end))
-            start = end
-        _sleep_until(start)
+    def __call__(self, sender: str, receiver: str, on_progress: Callable[[], None]) -> "_SocketFlow":
+        return _SocketFlow(self, sender, receiver, on_progress)
 
-    def _send(self, step: Step, due: float) -> float:
-        connection, wire = self._sockets[step.peer], self._wires[step.peer]
-        for size, work in step.pieces():
-            due += work * self._time_scale
-            _sleep_until(due)
-            now = time.monotonic()
-            self.late_seconds += max(0.0, now - max(due + _GRACE_SECONDS, wire.free_at))
-            wire.carry(size, now)
-            while size:
-                try:
-                    size -= connection.send(_BLOCK[:size])
-                except BlockingIOError:
-                    self._wait_for_room(connection)
-                    due = time.monotonic()
-        return due
 
-    def _wait_for_room(self, connection: socket.socket) -> None:
-        watched = select.poll()
-        for other in self._sockets.values():
-            watched.register(other, select.POLLIN | (select.POLLOUT if other is connection else 0))
-        ready = dict(watched.poll())
-        for peer, other in self._sockets.items():
-            if other.fileno() in ready:
-                self._take(peer, math.inf)
+class _SocketFlow:
+    def __init__(self, player: Player, sender: str, receiver: str, on_progress: Callable[[], None]) -> None:
+        self.delivered = self.acknowledged = 0
+        self._player = player
+        self._clock = player.clock
+        self._parties = sender, receiver
+        self._on_progress = on_progress
+        self._pieces: deque[int] = deque()
 
-    def _receive(self, step: Step, start: float) -> float:
-        _sleep_until(start)
-        watched = select.poll()
-        watched.register(self._sockets[step.peer], select.POLLIN)
-        first_byte = last_byte = start
-        while (missing := step.size - self._unread[step.peer]) > 0:
-            if not self._take(step.peer, missing):
-                watched.poll()
-                last_byte = time.monotonic()
-                if missing == step.size:
-                    first_byte = last_byte
-        self._unread[step.peer] -= step.size
-        return max(last_byte, first_byte + step.work * self._time_scale)
-
-    def _take(self, peer: str, most: float) -> bool:
+    def write(self, size: int, needed_at: float) -> None:
+        if not self._pieces:
+            self._writer, self._reader = self._player.connections.borrow(*self._parties)
+            self._clock.watch(self._reader, self._read)
+            self._reader.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, size)
+        self._pieces.append(size)
+        self._clock.bytes_in_flight += size
+        self._clock.note_late(needed_at)
+        sent = 0
         with contextlib.suppress(BlockingIOError):
-            size = self._sockets[peer].recv_into(_SCRATCH, int(min(most, len(_SCRATCH))), socket.MSG_TRUNC)
-            self._unread[peer] += size
-            return True
-        return False
+            while sent < size:
+                sent += os.sendfile(self._writer.fileno(), self._player.block, 0, size - sent)
+        if sent < size:
+            raise TooSlow("a socket took fewer bytes than its buffer should hold")
 
-
-def _sleep_until(moment: float) -> None:
-    if (seconds := moment - time.monotonic()) > 0:
-        time.sleep(seconds)
+    def _read(self) -> None:
+        """The reader wakes for whole pieces only."""
+        with contextlib.suppress(BlockingIOError):
+            while self._pieces:
+                size = self._reader.recv_into(self._player.scratch, self._pieces[0], socket.MSG_TRUNC)
+                if not size:
+                    raise ConnectionError("a connection of the replay was closed")
+                self.acknowledged = self.delivered = self.delivered + size
+                self._clock.bytes_in_flight -= size
+                self._pieces[0] -= size
+                if self._pieces[0]:
+                    break
+                self._pieces.popleft()
+        if self._pieces:
+            self._reader.setsockopt(socket.SOL_SOCKET, socket.SO_RCVLOWAT, self._pieces[0])
+        else:
+            self._clock.unwatch(self._reader)
+            self._player.connections.give_back(*self._parties)
+            self._clock.note_unread()
+        self._clock.catch_up()
+        self._on_progress()

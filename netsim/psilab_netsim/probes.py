@@ -27,11 +27,23 @@ _PINGS = 9
 _PINGING_SECONDS = 0.02
 _TRIES = 3
 _PATIENCE_SECONDS = 5.0
-_LINKS_AT_ONCE = 16
+_LINKS_AT_ONCE = 4
+_SAMPLE = 16
 # Probes of links above this rate (bit/s) or below this round trip (s) take turns, or they measure each other.
 _FAST_RATE = 2.5e8
 _SHORT_RTT = 0.01
 _BLOCK = memoryview(bytes(1 << 20))
+
+
+def sample(links: Links) -> dict[str, Link]:
+    """The links to probe. Of many, these are the fastest kinds first, each with its first and last host."""
+    if len(links) <= _SAMPLE:
+        return dict(links)
+    kinds: dict[Link, list[str]] = {}
+    for party, link in links.items():
+        kinds.setdefault(link, []).append(party)
+    fastest = sorted(kinds, key=lambda link: -max(link.up or 0, link.down or 0))[: _SAMPLE // 2]
+    return {party: link for link in fastest for party in (kinds[link][0], kinds[link][-1])}
 
 
 def probe_links(topology: Topology, links: Links, time_scale: float) -> list[Probe]:

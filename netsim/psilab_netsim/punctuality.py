@@ -1,7 +1,6 @@
 """Judges whether the links kept time during a run. A probe only shows that they could before it."""
 
 import math
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,7 +10,9 @@ from .outcomes import RTT_TOLERANCE_SECONDS, TOLERANCE, TooSlow
 _ALLOWED_SHARE = TOLERANCE / 2
 
 
-class _Reading(NamedTuple):
+class Reading(NamedTuple):
+    """The time and the lateness so far, both unscaled."""
+
     time: float
     late_seconds: float
 
@@ -19,31 +20,39 @@ class _Reading(NamedTuple):
 class Punctuality:
     """The first stage is judged alone and the later ones together, as their times are reported."""
 
-    def __init__(self, late_seconds: Callable[[], float], time_scale: float) -> None:
-        self._late_seconds = late_seconds
-        self._time_scale = time_scale
+    def __init__(self, read: Callable[[], Reading], expected_seconds: float = math.inf) -> None:
+        self._reading = read
+        self._expected_seconds = expected_seconds
         self._start = self._read()
-        self._barriers: list[_Reading] = []
+        self._barriers: list[Reading] = []
 
     def at_barrier(self) -> None:
         self._barriers.append(self._read())
         if len(self._barriers) == 2:
-            self._judge(*self._barriers)
+            _judge(*self._barriers)
 
-    def at_end(self) -> None:
+    def on_the_way(self) -> None:
+        """Gives up early on a run that has already lost more than its whole allowance."""
+        now = self._read()
+        _judge(self._start, now._replace(time=max(now.time, self._start.time + self._expected_seconds)))
+
+    def at_end(self) -> float:
+        """Returns the lateness of all stages."""
         if len(self._barriers) < 2:
-            self._judge(self._start, self._read())
-        else:
-            self._judge(self._barriers[1], self._barriers[-1])
+            self._barriers = [self._start]
+            self.at_barrier()
+        _judge(self._barriers[1], self._barriers[-1])
+        return self._barriers[-1].late_seconds - self._barriers[0].late_seconds
 
-    def _read(self) -> _Reading:
-        late_seconds = self._late_seconds()
-        if late_seconds == math.inf:
+    def _read(self) -> Reading:
+        reading = self._reading()
+        if reading.late_seconds == math.inf:
             raise TooSlow("the relay could not take packets as fast as they came")
-        return _Reading(time.monotonic(), late_seconds)
+        return reading
 
-    def _judge(self, start: _Reading, end: _Reading) -> None:
-        late, seconds = end.late_seconds - start.late_seconds, end.time - start.time
-        allowed = _ALLOWED_SHARE * seconds + RTT_TOLERANCE_SECONDS * self._time_scale
-        if late > allowed:
-            raise TooSlow(f"packets were late for {late:.2g} of {seconds:.2g} s", late / allowed)
+
+def _judge(start: Reading, end: Reading) -> None:
+    late, seconds = end.late_seconds - start.late_seconds, end.time - start.time
+    allowed = _ALLOWED_SHARE * seconds + RTT_TOLERANCE_SECONDS
+    if late > allowed:
+        raise TooSlow(f"packets were late for {late:.2g} of {seconds:.2g} s", late / allowed)

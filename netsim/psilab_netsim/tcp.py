@@ -16,7 +16,7 @@ _LARGEST_WINDOW = (256 << 20) // SEGMENT_BYTES
 _SMALLEST_BUFFER_BYTES = 32 << 20
 _LARGEST_BATCH = 44  # 64 KiB
 # The relay needs this long a queue to keep a link busy while it, or the sender, waits for a core.
-_SLACK_SECONDS = 0.004
+SLACK_SECONDS = 0.004
 _LINUX_RTO_MIN_SECONDS = 0.2
 _NEVER_SECONDS = 100.0
 
@@ -30,6 +30,7 @@ class Tuning:
     first_window: int
     # A window that keeps the link busy with room to spare.
     full_window: int
+    usual_window: int
     # Segments that cross the kernel and the relay as one packet.
     batch: int
     rto_min: float
@@ -37,7 +38,7 @@ class Tuning:
     @classmethod
     def of(cls, route: Route, cold: bool) -> "Tuning":
         segments_per_second = route.bytes_per_second / SEGMENT_BYTES
-        in_flight = segments_per_second * (2 * (route.rtt + route.jitter) + _SLACK_SECONDS)
+        in_flight = segments_per_second * (2 * (route.rtt + route.jitter) + SLACK_SECONDS)
         full = int(min(max(in_flight, _SMALLEST_WINDOW), _LARGEST_WINDOW))
         # A connection that has long run under loss has Reno's mean window (Mathis et al., 1997).
         settled = min(full, max(2, round(math.sqrt(1.5 / route.loss)))) if route.loss else full
@@ -49,6 +50,7 @@ class Tuning:
             lossy=route.loss > 0,
             first_window=_COLD_WINDOW if cold else settled,
             full_window=full,
+            usual_window=settled,
             # The relay drops whole packets, and a loss is one segment.
             batch=1 if route.loss else int(min(batch, _LARGEST_BATCH)),
             # Where nothing is lost, a timeout could only mistake a queue for a loss.

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ipaddress
-import os
 import resource
+from collections.abc import Collection
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .links import Links, Route
@@ -21,33 +22,41 @@ _PROBING = Tuning.of(Route(bytes_per_second=1e12, rtt=1, jitter=0, loss=0), cold
 
 
 class Topology:
-    """Lasts as long as the worker: the kernel removes a namespace with its last descriptor."""
+    """Lasts as long as the worker: the kernel removes the hosts with the worker's mount namespace."""
 
-    def __init__(self, links: Links, time_scale: float) -> None:
+    def __init__(
+        self, links: Links, time_scale: float, probed: Collection[str], spare_buffers: bool = False
+    ) -> None:
         from .hosts import LightNet  # only a worker may load Mininet
 
         _, most_descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_descriptors, most_descriptors))
-        self._links = links
+        self._tunings = tunings(links)
+        self._probed = probed
         self._time_scale = time_scale
         self._buffers = Buffers.of(links)
+        if spare_buffers:
+            # A replay keeps the limit itself, and counts neither the kernel's overhead nor bytes delivered.
+            self._buffers = replace(self._buffers, send=4 * self._buffers.send)
         self._net = LightNet()
         self.router: LightHost = self._net.addHost("router")
         self.reference = self._add_host()
         self.hosts = {party: self._add_host() for party in links}
 
-        hosts = [self.reference, *self.hosts.values()]
+        hosts = {self.reference: _PROBING}
+        for party, host in self.hosts.items():
+            hosts[host] = _PROBING if party in probed else self._tunings[party]
         self.router.set_ipv4({"ip_forward": 1})
         self.router.run("ip", ["-batch", "-"], (line for host in hosts for line in _wiring(host)))
-        for host in hosts:
+        for host, tuning in hosts.items():
             near, far = _ends(host)
             addressing = _addressing(near, host.address, far, host.gateway)
-            self._tune(host, _PROBING, "link set lo up", *addressing)
+            self._tune(host, tuning, "link set lo up", *addressing)
 
-    def tune_for_parties(self) -> None:
-        """Until this is called, TCP is set up for the probes."""
-        for party, tuning in tunings(self._links).items():
-            self._tune(self.hosts[party], tuning)
+    def end_probing(self) -> None:
+        """Until this is called, TCP on the probed hosts is set up for the probes."""
+        for party in self._probed:
+            self._tune(self.hosts[party], self._tunings[party])
 
     def _add_host(self) -> LightHost:
         number = len(self._net.links)
@@ -92,7 +101,7 @@ def _wiring(host: LightHost) -> list[str]:
     near, far = _ends(host)
     return [
         f"link add {far.name} address {far.mac} type veth peer name {near.name} address {near.mac}"
-        f" netns /proc/{os.getpid()}/fd/{host.namespace}",
+        f" netns {host.namespace}",
         *_addressing(far, host.gateway, near, host.address),
     ]
 

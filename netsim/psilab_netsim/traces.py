@@ -3,33 +3,21 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from .links import Links, bytes_per_second, require_links
 
 Traces = Mapping[str, Mapping[str, Any]]
 Span = tuple[float, float]  # an event's start and end
 
-_SMALLEST_PIECE_BYTES = 1 << 16
-_LARGEST_PIECE_BYTES = 1 << 20
 
-
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     kind: str
     stage: int
     peer: str
     size: int
     # How long the party is busy on any network: computing, or copying the message.
     work: float
-
-    def pieces(self) -> Iterator[tuple[int, float]]:
-        """The sizes in which a send reaches the socket, each with the work that it takes."""
-        piece = min(max(self.size // 16, _SMALLEST_PIECE_BYTES), _LARGEST_PIECE_BYTES)
-        for offset in range(0, self.size, piece):
-            size = min(piece, self.size - offset)
-            yield size, self.work * size / self.size
 
 
 Scripts = Mapping[str, Sequence[Step]]
@@ -110,6 +98,21 @@ def _require_no_deadlock(scripts: Scripts) -> None:
         for party, steps in remaining.items():
             if steps:
                 raise ValueError(f"In query {steps[-1].stage}, {party} waits for {steps[-1].peer} for ever.")
+
+
+def split_off_setup(scripts: Scripts) -> tuple[Scripts, Scripts]:
+    setup = {party: [step for step in script if step.stage == 0] for party, script in scripts.items()}
+    if any(len(sends) != len(receives) for sends, receives in messages(setup).values()):
+        raise ValueError("A message of the set-up is received in a query, so the two cannot be timed apart.")
+    return setup, {party: script[len(setup[party]) :] for party, script in scripts.items()}
+
+
+def in_sequence(first: Mapping[str, list[Span]], second: Mapping[str, list[Span]]) -> dict[str, list[Span]]:
+    shift = max((spans[-1][1] for spans in first.values() if spans), default=0.0)
+    return {
+        party: first[party] + [(start + shift, end + shift) for start, end in second[party]]
+        for party in first
+    }
 
 
 def retimed(traces: Traces, spans: Mapping[str, Sequence[Span]]) -> dict[str, dict[str, Any]]:

@@ -122,7 +122,11 @@ void forward(PacketQueue& queue, Shaper& shaper, Lateness& lateness) {
   const auto packets = queue.receive();
   const double time = now();
   for (const Packet& packet : packets) {
-    if (!shaper.admit(packet, time)) queue.drop(packet);
+    if (packet.express) {
+      queue.accept(packet);
+    } else if (!shaper.admit(packet, time)) {
+      queue.drop(packet);
+    }
   }
   double awaited_since = kNever;
   while (const auto release = shaper.next_release(time)) {

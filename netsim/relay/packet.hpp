@@ -14,6 +14,8 @@ struct Packet {
   std::uint32_t acknowledged = 0;  // TCP's acknowledgement number
   // Whether it has a place in a TCP stream (data or a FIN), as opposed to a bare acknowledgement or a ping.
   bool in_stream = false;
+  // Passes at once. A replay marks the handshakes that are no part of the run.
+  bool express = false;
 };
 
 }  // namespace psilab::relay

@@ -22,6 +22,8 @@ constexpr std::size_t kMessagesAtOnce = 64;
 constexpr std::size_t kFlushAfterBytes = 2048;
 constexpr std::uint32_t kHeaderBytes = 80;  // the longest IP header, and TCP's without options
 constexpr std::uint32_t kHeldPackets = 1U << 24;
+constexpr std::uint8_t kExpress =
+    0xfc;  // a code point for local use (RFC 2474), which no program sets unasked
 constexpr int kSocketBytes = 256 << 20;
 
 void require(bool succeeded, const char* action) {
@@ -35,6 +37,7 @@ void read_headers(std::span<const std::byte> bytes, Packet& packet) {
   std::memcpy(&ip, bytes.data(), sizeof ip);
   packet.source = ip.saddr;
   packet.destination = ip.daddr;
+  packet.express = ip.tos == kExpress;
   std::size_t header_bytes = std::size_t{ip.ihl} * 4;
   if (ip.protocol == IPPROTO_TCP && bytes.size() >= header_bytes + sizeof tcp) {
     std::memcpy(&tcp, bytes.subspan(header_bytes).data(), sizeof tcp);

@@ -55,7 +55,7 @@ def test_a_rate_beyond_the_machine_slows_the_clock(story, perform, stage_seconds
 
 
 def test_a_rate_beyond_any_time_scale_is_refused(story):
-    with pytest.raises(netsim.Unavailable, match=r"times slower, the .* of .'s link"):
+    with pytest.raises(netsim.Unavailable, match=r"even at time scale .*, the .* of .'s link"):
         netsim.replay(story.message("a", "b", 1).on(Link(1e16, 1e16)), story.traces)
 
 

@@ -1,0 +1,150 @@
+"""Has the parties act their scripts out, stage by stage, on any clock and over any carriers."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from .clock import Clock
+from .links import UNSHAPED_BYTES_PER_SECOND, Link, Links
+from .streams import Carriers, Gate, Stream
+from .tcp import SLACK_SECONDS, Buffers
+from .traces import Scripts, Span, Step, messages, stages
+
+_SMALLEST_PIECE_BYTES = 1 << 16
+PIECES_A_MESSAGE = 16
+# What all gates together admit ahead of time. Each gets a share by its traffic.
+_LEAD_BYTES = 256 << 20
+
+# A party yields the time until which it works, or None to wait until one of its streams has moved.
+_Activity = Iterator[float | None]
+
+
+class _Party:
+    def __init__(self, clock: Clock, buffers: Buffers, pieces: int, largest_piece: float) -> None:
+        self.outgoing: dict[str, Stream] = {}
+        self.incoming: dict[str, Stream] = {}
+        # The incoming streams that carry enough to fill a receive buffer.
+        self.bulky: list[Stream] = []
+        self.spans: list[Span] = []
+        self.done = True
+        self._clock = clock
+        self._buffers = buffers
+        self._pieces = pieces
+        self._largest_piece = largest_piece
+        self._activity: _Activity = iter(())
+        self._waiting = False
+
+    def begin(self, steps: Sequence[Step]) -> None:
+        self.done = False
+        self._activity = self._play(steps)
+        self._resume()
+
+    def wake(self) -> None:
+        if self._waiting:
+            self._resume()
+
+    def _resume(self) -> None:
+        self._waiting = False
+        for until in self._activity:
+            if until is None:
+                self._waiting = True
+                return
+            if until > self._clock.now:
+                self._clock.at(until, self._resume)
+                return
+        self.done = True
+
+    def _play(self, steps: Sequence[Step]) -> _Activity:
+        for step in steps:
+            start = self._clock.now
+            if step.kind == "compute":
+                yield start + step.work
+            else:
+                yield from self._send(step) if step.kind == "send" else self._receive(step)
+            self.spans.append((start, self._clock.now))
+
+    def _send(self, step: Step) -> _Activity:
+        stream = self.outgoing[step.peer]
+        piece = int(min(max(-(-step.size // self._pieces), _SMALLEST_PIECE_BYTES), self._largest_piece))
+        # With one piece at a time, the link would idle between two.
+        room = max(self._buffers.send, 2 * piece)
+        for offset in range(0, step.size, piece):
+            while stream.written - stream.carrier.acknowledged >= room:
+                # A party that is blocked takes in what arrives.
+                for other in self.bulky:
+                    other.allow(other.carrier.delivered + self._buffers.receive)
+                yield None
+            size = min(piece, step.size - offset)
+            yield self._clock.now + step.work * size / step.size
+            stream.write(size)
+
+    def _receive(self, step: Step) -> _Activity:
+        stream = self.incoming[step.peer]
+        first = stream.read
+        stream.read += step.size
+        stream.allow(stream.read + self._buffers.receive)
+        while stream.carrier.delivered < min(first + 1, stream.read):
+            yield None
+        copied_at = self._clock.now + step.work
+        while stream.carrier.delivered < stream.read:
+            yield None
+        yield copied_at
+
+
+class Performance:
+    """A message is handed over in `pieces` parts, or in more if one would exceed `largest_piece` bytes."""
+
+    def __init__(
+        self,
+        links: Links,
+        scripts: Scripts,
+        clock: Clock,
+        carriers: Carriers,
+        pieces: int = PIECES_A_MESSAGE,
+        largest_piece: float = 1 << 20,
+    ) -> None:
+        self._scripts = scripts
+        self._clock = clock
+        buffers = Buffers.of(links)
+        self._parties = {name: _Party(clock, buffers, pieces, largest_piece) for name in scripts}
+        traffic = {pair: sum(step.size for step in sends) for pair, (sends, _) in messages(scripts).items()}
+        sent: Counter[str] = Counter()
+        received: Counter[str] = Counter()
+        for (sender, receiver), size in traffic.items():
+            sent[sender] += size
+            received[receiver] += size
+        total = max(1, sent.total())
+
+        def gate(link: Link, rate: float | None, size: int) -> Gate:
+            speed = UNSHAPED_BYTES_PER_SECOND if rate is None else rate / 8
+            lead = min(buffers.send, _LEAD_BYTES * size / total) / speed
+            return Gate(clock, speed, max(lead, SLACK_SECONDS + link.rtt / 8))
+
+        up = {name: gate(links[name], links[name].up, size) for name, size in sent.items()}
+        down = {name: gate(links[name], links[name].down, size) for name, size in received.items()}
+        for sender, receiver in traffic:
+            ends = self._parties[sender], self._parties[receiver]
+            carrier = carriers(sender, receiver, partial(_wake, *ends))
+            stream = Stream(clock, (up[sender], down[receiver]), carrier, buffers.receive)
+            ends[0].outgoing[receiver] = ends[1].incoming[sender] = stream
+            if traffic[sender, receiver] > buffers.receive:
+                ends[1].bulky.append(stream)
+
+    def run(self) -> dict[str, list[Span]]:
+        self._clock.at_barrier()
+        for stage in stages(self._scripts):
+            for name, steps in stage.items():
+                self._parties[name].begin(steps)
+            for name in stage:
+                while not self._parties[name].done:
+                    self._clock.advance()
+            self._clock.at_barrier()
+        return {name: party.spans for name, party in self._parties.items()}
+
+    def unfinished(self) -> list[str]:
+        return [name for name, party in self._parties.items() if not party.done]
+
+
+def _wake(sender: _Party, receiver: _Party) -> None:
+    sender.wake()
+    receiver.wake()
