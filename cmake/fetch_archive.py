@@ -1,8 +1,6 @@
-"""Unpack one folder of a source archive from the user's Python index, without running any of its code.
+"""Unpack folders of a source archive or a wheel from the user's Python index, running none of its code."""
 
-Usage: fetch_archive.py NAME==VERSION SHA256 FOLDER DESTINATION
-"""
-
+import argparse
 import ast
 import hashlib
 import os
@@ -11,6 +9,9 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import zipfile
+from collections.abc import Iterator
+from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
 from unearth import PackageFinder
@@ -31,19 +32,21 @@ def pip_setting(name: str) -> str | None:
     return None
 
 
-def download(requirement: str, sha256: str, folder: Path) -> Path:
+def download(requirement: str, sha256: str, pattern: str, folder: Path) -> Path:
     indexes = [url for url in [pip_setting("index-url")] if url]
     finder = PackageFinder(
         session=PyPIClient(verify=pip_setting("cert") or True, timeout=180),
         index_urls=indexes,
-        no_binary=[":all:"],
         ignore_compatibility=True,
     )
-    package = finder.find_best_match(requirement).best
-    if package is None:
-        sys.exit(f"The Python index has no source archive of {requirement}. Check pip's index-url and the network.")
-    archive = folder / package.link.filename
-    response = finder.session.get(package.link.normalized)
+    links = (package.link for package in finder.find_matches(requirement))
+    link = next((link for link in links if fnmatch(link.filename, pattern)), None)
+    if link is None:
+        sys.exit(
+            f"The Python index has no {pattern} of {requirement}. Check pip's index-url and the network."
+        )
+    archive = folder / link.filename
+    response = finder.session.get(link.normalized)
     response.raise_for_status()
     archive.write_bytes(response.content)
     found = hashlib.sha256(response.content).hexdigest()
@@ -52,25 +55,42 @@ def download(requirement: str, sha256: str, folder: Path) -> Path:
     return archive
 
 
-def unpack(archive: Path, inner: PurePosixPath, destination: Path) -> None:
-    """Copy the regular files under `inner`, which is given without the archive's top folder."""
+def regular_files(archive: Path) -> Iterator[tuple[PurePosixPath, bytes]]:
+    """Each file's path and contents. A source archive's top folder is left off the paths."""
+    if archive.suffix == ".whl":
+        with zipfile.ZipFile(archive) as wheel:
+            for entry in wheel.infolist():
+                if not entry.is_dir():
+                    yield PurePosixPath(entry.filename), wheel.read(entry)
+        return
     with tarfile.open(archive) as tar:
         for member in tar:
-            path = PurePosixPath(*PurePosixPath(member.name).parts[1:])
-            if not member.isfile() or not path.is_relative_to(inner) or ".." in path.parts:
-                continue
-            source = tar.extractfile(member)
-            assert source is not None
-            target = destination / path.relative_to(inner)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(source.read())
+            if member.isfile() and (source := tar.extractfile(member)):
+                yield PurePosixPath(*PurePosixPath(member.name).parts[1:]), source.read()
+
+
+def unpack(archive: Path, inner: list[PurePosixPath], destination: Path) -> None:
+    """Copy what is under each `inner` folder into the one destination."""
+    for path, contents in regular_files(archive):
+        for folder in inner:
+            if path.is_relative_to(folder) and ".." not in path.parts:
+                target = destination / path.relative_to(folder)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_bytes(contents)
 
 
 def main() -> None:
-    requirement, sha256, inner, destination = sys.argv[1:]
-    shutil.rmtree(destination, ignore_errors=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("requirement")
+    parser.add_argument("sha256")
+    parser.add_argument("folders", nargs="+", type=PurePosixPath)
+    parser.add_argument("destination", type=Path)
+    parser.add_argument("--file", default="*.tar.gz", help="a pattern for the name of the archive or wheel")
+    arguments = parser.parse_args()
+    shutil.rmtree(arguments.destination, ignore_errors=True)
     with tempfile.TemporaryDirectory() as scratch:
-        unpack(download(requirement, sha256, Path(scratch)), PurePosixPath(inner), Path(destination))
+        archive = download(arguments.requirement, arguments.sha256, arguments.file, Path(scratch))
+        unpack(archive, arguments.folders, arguments.destination)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ json describe_protocol(const Registered& registered) {
              {"learns", protocol.learns}, {"insecure", protocol.insecure},
              {"roles", json::array()},    {"parameters", json::array()},
              {"presets", json::array()},  {"source_hash", registered.source_hash}};
+  entry["many_servers"] = protocol.deploy != nullptr;
   for (const Role& role : protocol.roles) entry["roles"].push_back(role.name);
   for (const ParameterSpec& spec : protocol.parameters)
     entry["parameters"].push_back(describe_parameter(spec));
@@ -58,6 +59,7 @@ json describe() {
            {{"engine", PSILAB_VERSION},
             {"seal", SEAL_VERSION},
             {"hexl", kWithHexl && cpu_path() == CpuPath::kAvx512 ? "yes" : "no"},
+            {"openfhe", PSILAB_OPENFHE_VERSION},
             {"cpu_path", name(cpu_path())},
             {"compiler", PSILAB_COMPILER}}},
           {"source_hash", shared_source_hash()},

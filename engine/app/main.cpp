@@ -6,6 +6,7 @@
 #include "app/describe.hpp"
 #include "app/party.hpp"
 #include "app/requests.hpp"
+#include "app/together.hpp"
 #include "lab/lab.hpp"
 #include "transport/stream.hpp"
 
@@ -43,7 +44,7 @@ int run(int argc, char** argv) {
   psilab::app::PartyOptions options;
   CLI::App* party = app.add_subcommand("party", "Play one role of a resolved run");
   party->add_option("run", options.run, "The resolved run")->required();
-  party->add_option("--role", options.role, "large or small")->required();
+  party->add_option("--role", options.role, "large or small, or a name that `parties` lists")->required();
   party->add_option("--set", options.sets, "This party's set; the small party has one a query");
   party->add_option("--out", options.out, "The folder for the trace and the results")->required();
   party->add_option("--time-scale", options.time_scale, "Stretch computing by this factor")
@@ -52,7 +53,20 @@ int run(int argc, char** argv) {
   CLI::App* connection = party->add_option_group("connection")->require_option(1);
   connection->add_option("--listen", options.listen, "HOST:PORT");
   connection->add_option("--connect", options.connect, "HOST:PORT");
+  party->add_option("--peer", options.peers, "NAME HOST:PORT, among many servers");
   party->callback([&] { psilab::app::run_party(options); });
+
+  CLI::App* parties = app.add_subcommand("parties", "List the parties of a run with many servers");
+  parties->add_option("run", options.run, "The resolved run")->required();
+  parties->callback([&] { std::cout << psilab::app::list_parties(options.run) << '\n'; });
+
+  psilab::app::TogetherOptions all;
+  CLI::App* together = app.add_subcommand("together", "Play all parties of a run with many servers");
+  together->add_option("run", all.run, "The resolved run")->required();
+  together->add_option("--large", all.large, "One set a live server");
+  together->add_option("--small", all.small, "One set a query");
+  together->add_option("--out", all.out, "The folder for the traces and the results")->required();
+  together->callback([&] { psilab::app::run_together(all); });
 
   CLI11_PARSE(app, argc, argv);
   return 0;

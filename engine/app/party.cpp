@@ -3,32 +3,13 @@
 #include <algorithm>
 #include <iostream>
 
-#include "app/requests.hpp"
-#include "app/run_file.hpp"
+#include "app/run.hpp"
 #include "app/trace_file.hpp"
 
 namespace psilab::app {
 namespace {
 
 using namespace protocols;
-
-std::vector<ItemSet> load_sets(const PartyOptions& options, const Request& request) {
-  const Counts sizes = options.role == "small" ? request.small_sizes : Counts{request.large_size};
-  if (options.sets.size() != sizes.size()) {
-    throw Error("Party ", options.role, " takes ", sizes.size(), " set(s), but got ", options.sets.size(),
-                ".");
-  }
-  std::vector<ItemSet> sets;
-  for (std::size_t i = 0; i < sizes.size(); ++i) {
-    const ItemSet& set = sets.emplace_back(ItemSet::load(options.sets[i]));
-    if (set.size() != sizes[i] ||
-        set.item_bits() != (request.synthetic ? request.item_bits.value_or(0) : 0)) {
-      throw Error("The set ", options.sets[i], " has ", set.size(), " items of ", set.item_bits(),
-                  " bits (0 is text), which is not what ", options.run, " says.");
-    }
-  }
-  return sets;
-}
 
 // Waits until the launcher has heard the same from every party.
 void synchronise(const PartyOptions& options) {
@@ -38,45 +19,107 @@ void synchronise(const PartyOptions& options) {
   if (!std::getline(std::cin, line)) throw transport::PeerGone("The launcher went away.");
 }
 
-}  // namespace
-
-void run_party(const PartyOptions& options) {
-  const nlohmann::json run = load_run_file(options.run);
-  const Protocol& protocol = find_protocol(run.at("protocol").get<std::string>());
-  const Request request = parse_request(protocol, run);
-  const auto role = std::ranges::find(protocol.roles, options.role, &Role::name);
-  if (role == protocol.roles.end()) throw Error(text(protocol.name, " has no role '", options.role, "'."));
+// `sets` has one a query for the small party, and at most one for any other.
+void play(const PartyOptions& options, const Request& request, const std::vector<ItemSet>& sets, Party& party,
+          transport::Meter& meter) {
   const bool is_small = options.role == "small";
-  const std::vector<ItemSet> sets = load_sets(options, request);
+  const ItemSet none = no_set(request);
+  const ItemSet& own = is_small || sets.empty() ? none : sets.front();
+  std::filesystem::create_directories(options.out);
 
-  ThreadPool pool(run.at("threads").at(options.role).get<std::size_t>());
-  transport::Meter meter(options.time_scale);
-  transport::Channel channel(is_small ? "large" : "small",
-                             options.listen.empty() ? transport::tcp_connect(options.connect)
-                                                    : transport::tcp_accept(options.listen),
-                             meter);
-  const std::unique_ptr<Party> party = role->make(request, {channel, meter, pool});
-
-  const ItemSet no_set(request.synthetic ? request.item_bits.value_or(0) : 0);
   synchronise(options);
   meter.begin_stage(0);
-  party->set_up(is_small ? no_set : sets.front());
+  party.set_up(own);
   meter.end_stage();
 
   std::vector<std::optional<ItemSet>> results;
   for (std::size_t query = 0; query < request.small_sizes.size(); ++query) {
     synchronise(options);
     meter.begin_stage(query + 1);
-    results.push_back(party->query(query, sets[is_small ? query : 0]));
+    results.push_back(party.query(query, is_small ? sets[query] : own));
     meter.end_stage();
   }
   synchronise(options);
 
-  std::filesystem::create_directories(options.out);
-  for (std::size_t query = 0; query < results.size(); ++query) {
-    if (results[query]) results[query]->save(options.out / text("result-", query + 1, ".items"));
-  }
+  save_results(options.out, results);
   save_trace(options.out / text("trace-", options.role, ".json"), options.role, meter.events());
+}
+
+void run_one_of_two(const PartyOptions& options, const Run& run) {
+  const Request& request = run.request();
+  const auto role = std::ranges::find(run.protocol().roles, options.role, &Role::name);
+  if (role == run.protocol().roles.end()) {
+    throw Error(text(run.protocol().name, " has no role '", options.role, "'."));
+  }
+  const bool is_small = options.role == "small";
+  const std::vector<ItemSet> sets =
+      run.load_sets(options.sets, is_small ? request.small_sizes : Counts{request.large_size}, options.role);
+
+  ThreadPool pool(run.threads(options.role));
+  transport::Meter meter(options.time_scale);
+  transport::Channel channel(is_small ? "large" : "small",
+                             options.listen.empty() ? transport::tcp_connect(options.connect)
+                                                    : transport::tcp_accept(options.listen),
+                             meter);
+  play(options, request, sets, *role->make(request, {channel, meter, pool}), meter);
+}
+
+std::unique_ptr<transport::Peers> meet_peers(const PartyOptions& options, const Member& member,
+                                             const std::vector<Member>& members, transport::Meter& meter) {
+  std::map<std::string, std::string> endpoints;
+  for (const std::string& peer : member.peers) {
+    if (!options.peers.contains(peer))
+      throw Error("Party ", member.name, " needs --peer ", peer, " HOST:PORT.");
+    endpoints[peer] = options.peers.at(peer);
+  }
+  std::vector<std::string> callers;
+  for (const Member& other : members) {
+    if (std::ranges::count(other.peers, member.name) > 0) callers.push_back(other.name);
+  }
+  return transport::tcp_peers(member.name, options.listen, endpoints, callers, meter);
+}
+
+void run_one_of_many(const PartyOptions& options, const Run& run) {
+  const Request& request = run.request();
+  if (request.servers.live < request.servers.count() || request.servers.extrapolate) {
+    throw Error("The run ", options.run, " has stand-ins or is extrapolated. Play it with `together`.");
+  }
+  const std::unique_ptr<Deployment> deployment = run.deploy();
+  const std::vector<Member> members = deployment->members();
+  const auto member = std::ranges::find(members, options.role, &Member::name);
+  if (member == members.end()) {
+    throw Error("The run ", options.run, " has no party '", options.role, "'. `parties` lists them.");
+  }
+  Counts sizes = options.role == "small" ? request.small_sizes : Counts{};
+  if (member->set) sizes.push_back(deployment->held_sizes().at(*member->set));
+  const std::vector<ItemSet> sets = run.load_sets(options.sets, sizes, options.role);
+
+  ThreadPool pool(run.threads(options.role));
+  transport::Meter meter(options.time_scale, member->slowdown);
+  transport::Spool spool(options.out);
+  const std::unique_ptr<transport::Peers> peers = meet_peers(options, *member, members, meter);
+  play(options, request, sets, *deployment->make(*member, {*peers, meter, pool, spool}), meter);
+}
+
+}  // namespace
+
+void run_party(const PartyOptions& options) {
+  const Run run(options.run);
+  if (run.protocol().deploy) {
+    run_one_of_many(options, run);
+  } else {
+    run_one_of_two(options, run);
+  }
+}
+
+nlohmann::json list_parties(const std::filesystem::path& run) {
+  nlohmann::json parties = nlohmann::json::array();
+  for (const Member& member : Run(run).deploy()->members()) {
+    parties.push_back({{"name", member.name},
+                       {"set", member.set ? nlohmann::json(*member.set + 1) : nlohmann::json()},
+                       {"peers", member.peers}});
+  }
+  return parties;
 }
 
 }  // namespace psilab::app

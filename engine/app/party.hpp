@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
@@ -12,6 +14,7 @@ struct PartyOptions {
   std::string role;
   std::string listen;
   std::string connect;
+  std::map<std::string, std::string> peers;  // endpoints by name
   std::vector<std::filesystem::path> sets;
   std::filesystem::path out;
   double time_scale = 1;
@@ -19,5 +22,8 @@ struct PartyOptions {
 };
 
 void run_party(const PartyOptions& options);
+
+// The output of `psilab-engine parties`.
+nlohmann::json list_parties(const std::filesystem::path& run);
 
 }  // namespace psilab::app

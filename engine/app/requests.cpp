@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/server_requests.hpp"
+#include "app/values.hpp"
 #include "protocols/registry.hpp"
 
 namespace psilab::app {
@@ -10,17 +12,6 @@ namespace {
 
 using nlohmann::json;
 using namespace protocols;
-
-// Keeps the arithmetic on sizes far from overflow.
-constexpr Count kMostItems = Count{1} << 40;
-
-Count parse_count(const std::string& key, const json& value, Count minimum, Count maximum) {
-  if (!value.is_number_unsigned() || value.get<Count>() < minimum || value.get<Count>() > maximum) {
-    throw BadParameter(key, key, " is ", value.dump(), ". Give a whole number from ", minimum, " to ",
-                       maximum, ".");
-  }
-  return value.get<Count>();
-}
 
 Value parse_value(const ParameterSpec& spec, const json& value) {
   const auto require = [&](bool holds, const std::string& expected) {
@@ -54,10 +45,6 @@ Value parse_value(const ParameterSpec& spec, const json& value) {
   return value.get<std::string>();
 }
 
-bool is_auto(const json& value) {
-  return value.is_null() || value == "auto";
-}
-
 json log2_or_null(double value) {
   // Rounded up, so that a bound stays one.
   return std::isfinite(value) ? json(std::ceil(value * 100) / 100 + 0.0) : json();
@@ -79,7 +66,11 @@ const Protocol& find_protocol(const std::string& name) {
 
 Request parse_request(const Protocol& protocol, const json& request) {
   Request parsed;
-  parsed.large_size = parse_count("sets.large", request.at("large_size"), 0, kMostItems);
+  if (protocol.deploy) {
+    parsed.servers = parse_servers(request);
+  } else {
+    parsed.large_size = parse_count("sets.large", request.at("large_size"), 0, kMostItems);
+  }
   Count asked = 0;
   for (const json& size : request.at("small_sizes")) {
     asked += parsed.small_sizes.emplace_back(parse_count("sets.small", size, 0, kMostItems));
@@ -128,21 +119,26 @@ json to_json(const Parameters& parameters) {
 json resolve(const json& request) {
   try {
     const Protocol& protocol = find_protocol(request.at("protocol").get<std::string>());
-    const Resolution resolution = protocol.resolve(parse_request(protocol, request));
+    const Request parsed = parse_request(protocol, request);
+    const Resolution resolution = protocol.resolve(parsed);
     const Guarantees& guarantees = resolution.guarantees;
-    return {{"errors", json::array()},
-            {"notes", resolution.notes},
-            {"item_bits", resolution.item_bits},
-            {"output_party", resolution.output_party},
-            {"parameters", to_json(resolution.parameters)},
-            {"guarantees",
-             {{"security_bits", guarantees.security_bits},
-              {"circuit_privacy", or_null(guarantees.circuit_privacy)},
-              {"flooding_bits", or_null(guarantees.flooding_bits)},
-              {"error_bound_log2", log2_or_null(guarantees.error_bound_log2)},
-              {"false_matches_log2", log2_or_null(guarantees.false_matches_log2)},
-              {"hashing_failure_log2", log2_or_null(guarantees.hashing_failure_log2)}}},
-            {"memory_bytes", resolution.memory_bytes}};
+    json answer{{"errors", json::array()},
+                {"notes", resolution.notes},
+                {"item_bits", resolution.item_bits},
+                {"output_party", resolution.output_party},
+                {"parameters", to_json(resolution.parameters)},
+                {"guarantees",
+                 {{"security_bits", guarantees.security_bits},
+                  {"circuit_privacy", or_null(guarantees.circuit_privacy)},
+                  {"flooding_bits", or_null(guarantees.flooding_bits)},
+                  {"error_bound_log2", log2_or_null(guarantees.error_bound_log2)},
+                  {"false_matches_log2", log2_or_null(guarantees.false_matches_log2)},
+                  {"hashing_failure_log2", log2_or_null(guarantees.hashing_failure_log2)}}},
+                {"memory_bytes", resolution.memory_bytes}};
+    if (guarantees.noise_headroom_bits)
+      answer["guarantees"]["noise_headroom_bits"] = *guarantees.noise_headroom_bits;
+    if (resolution.servers) answer.update(describe_servers(parsed.servers, *resolution.servers));
+    return answer;
   } catch (const BadParameter& error) {
     return {{"errors", json::array({{{"key", error.key()}, {"message", error.what()}}})}};
   }

@@ -25,29 +25,47 @@ double to_nanoseconds(double seconds) {
   return std::round(seconds * 1e9) / 1e9;
 }
 
+// An event at a time: a long run's trace as one JSON tree would take more memory than the run.
+void write_trace(std::ostream& out, const std::string& party, std::span<const transport::Event> events,
+                 std::uint64_t peak_bytes, const char* line_break) {
+  constexpr std::array kKinds{"compute", "send", "receive"};
+  out << R"({"format_version":1,"party":)" << nlohmann::json(party) << R"(,"peak_rss_bytes":)" << peak_bytes
+      << R"(,"events":[)";
+  for (const transport::Event& event : events) {
+    nlohmann::ordered_json entry{{"kind", kKinds.at(static_cast<std::size_t>(event.kind))},
+                                 {"query", event.query},
+                                 {"step", event.step},
+                                 {"peer", event.peer},
+                                 {"bytes", event.bytes},
+                                 {"start", to_nanoseconds(event.start)},
+                                 {"seconds", to_nanoseconds(event.seconds)},
+                                 {"cpu_seconds", to_nanoseconds(event.cpu_seconds)}};
+    if (event.units_done != event.units_due)
+      entry["method"] = event.units_done == 0 ? "borrowed" : "extrapolated";
+    out << (&event == events.data() ? "" : ",") << line_break << entry;
+  }
+  out << line_break << "]}\n";
+}
+
+void close(std::ofstream& out, const std::filesystem::path& path) {
+  out.close();
+  if (!out) throw Error("Cannot write ", path, ": ", std::strerror(errno), ".");
+}
+
 }  // namespace
 
 void save_trace(const std::filesystem::path& path, const std::string& party,
                 std::span<const transport::Event> events) {
-  constexpr std::array kKinds{"compute", "send", "receive"};
   std::ofstream out(path);
-  // An event at a time: a long run's trace as one JSON tree would take more memory than the run.
-  out << R"({"format_version":1,"party":)" << nlohmann::json(party) << R"(,"peak_rss_bytes":)"
-      << peak_rss_bytes() << R"(,"events":[)";
-  for (const transport::Event& event : events) {
-    out << (&event == events.data() ? "\n" : ",\n")
-        << nlohmann::ordered_json{{"kind", kKinds.at(static_cast<std::size_t>(event.kind))},
-                                  {"query", event.query},
-                                  {"step", event.step},
-                                  {"peer", event.peer},
-                                  {"bytes", event.bytes},
-                                  {"start", to_nanoseconds(event.start)},
-                                  {"seconds", to_nanoseconds(event.seconds)},
-                                  {"cpu_seconds", to_nanoseconds(event.cpu_seconds)}};
-  }
-  out << "\n]}\n";
-  out.close();
-  if (!out) throw Error("Cannot write ", path, ": ", std::strerror(errno), ".");
+  write_trace(out, party, events, peak_rss_bytes(), "\n");
+  close(out, path);
+}
+
+void save_traces(const std::filesystem::path& path, std::span<const transport::Trace> traces) {
+  const std::uint64_t peak_bytes = peak_rss_bytes();
+  std::ofstream out(path);
+  for (const auto& [party, events] : traces) write_trace(out, party, events, peak_bytes, "");
+  close(out, path);
 }
 
 }  // namespace psilab::app

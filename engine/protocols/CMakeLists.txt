@@ -1,1 +1,7 @@
 psilab_protocol(cm25)
+if(TARGET psilab_outsourced)
+  foreach(name dopsi dopsi-apsi dopsi-pepsi)
+    psilab_protocol(${name})
+    target_link_libraries(psilab_protocol_${name} PUBLIC psilab_outsourced)
+  endforeach()
+endif()

@@ -15,6 +15,28 @@
 // What a protocol declares, and what it is given. See docs/adding-a-protocol.md.
 namespace psilab::protocols {
 
+struct ServerGroup {
+  Count count = 0;
+  Count large_size = 0;  // of each
+  double slowdown = 1;
+};
+
+// How the large side is spread over servers. They count from 1 in names, and from 0 in code.
+struct Servers {
+  std::vector<ServerGroup> groups;
+  Count fanout = 0;     // of a tree; 0 for a star
+  Count threshold = 0;  // how many of the servers and the client can decrypt
+  Count live = 0;       // the first so many; the others stand in
+  Count dropouts = 0;   // the last so many
+  bool extrapolate = false;
+  Count threads = 1;
+
+  [[nodiscard]] Count count() const {
+    return std::accumulate(groups.begin(), groups.end(), Count{0},
+                           [](Count sum, const ServerGroup& group) { return sum + group.count; });
+  }
+};
+
 // The public facts of a run, which every party knows.
 struct Request {
   std::string preset;  // empty for none; its values are already in `parameters`
@@ -23,6 +45,7 @@ struct Request {
   bool synthetic = false;  // the items are numbers of item_bits bits, not texts
   std::optional<unsigned> item_bits;
   Parameters parameters;
+  Servers servers;  // in place of large_size, for a protocol that has many
 
   [[nodiscard]] Count items_asked() const {
     return std::accumulate(small_sizes.begin(), small_sizes.end(), Count{0});
@@ -37,6 +60,16 @@ struct Guarantees {
   double error_bound_log2 = kNever;
   double false_matches_log2 = kNever;  // their expected number, so it may exceed 0
   double hashing_failure_log2 = kNever;
+  std::optional<unsigned> noise_headroom_bits;
+};
+
+// What a protocol with many servers adds to a resolution.
+struct ServerResolution {
+  Counts held_sizes;  // of each live server's set
+  bool extrapolated = false;
+  Count together_memory_bytes = 0;
+  Count disk_bytes = 0;
+  std::map<std::string, Count> figures;  // that follow from the parameters
 };
 
 // A request with nothing left to `auto`. Resolving its parameters again must give the same.
@@ -47,6 +80,7 @@ struct Resolution {
   std::vector<std::string> notes;
   Count memory_bytes = 0;  // of the largest party
   std::string output_party = "small";
+  std::optional<ServerResolution> servers;
 };
 
 // A party's surroundings.
@@ -83,6 +117,8 @@ struct Preset {
   Parameters values;
 };
 
+class Deployment;
+
 struct Protocol {
   std::string name;
   std::string title;
@@ -95,6 +131,8 @@ struct Protocol {
   std::vector<Preset> presets;
   // Throws BadParameter.
   std::function<Resolution(const Request&)> resolve;
+  // Only for many servers, where it makes the parties in place of the roles' `make`. See deployment.hpp.
+  std::function<std::unique_ptr<Deployment>(const Request&)> deploy;
 };
 
 }  // namespace psilab::protocols

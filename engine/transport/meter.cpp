@@ -33,6 +33,13 @@ void Meter::step(std::string_view name) {
   step_ = name;
 }
 
+void Meter::count(std::string_view work, std::uint64_t done, std::uint64_t due) {
+  end_compute();
+  events_.back().work = work;
+  events_.back().units_done = done;
+  events_.back().units_due = due;
+}
+
 void Meter::begin_transfer() {
   end_compute();
 }
@@ -42,14 +49,15 @@ void Meter::end_transfer(EventKind kind, std::string_view peer, std::uint64_t by
 }
 
 void Meter::end_compute() {
-  if (time_scale_ > 1) {
+  if (const double stretch = time_scale_ * slowdown_; stretch > 1) {
     const double stopped = now(CLOCK_MONOTONIC);
     // A sleep ends late. The next one is shorter by as much, so the error does not add up.
-    const double due = (stopped - wall_mark_) * (time_scale_ - 1) - overslept_;
+    const double due = (stopped - wall_mark_) * (stretch - 1) - overslept_;
     if (due > 0) std::this_thread::sleep_for(std::chrono::duration<double>(due));
     overslept_ = now(CLOCK_MONOTONIC) - stopped - due;
   }
   record(EventKind::kCompute, "", 0);
+  events_.back().cpu_seconds *= slowdown_;
 }
 
 void Meter::record(EventKind kind, std::string_view peer, std::uint64_t bytes) {

@@ -138,18 +138,24 @@ bool reached_itself(const Socket& socket, const sockaddr_in& peer) {
 
 }  // namespace
 
-std::unique_ptr<Stream> tcp_accept(const std::string& endpoint) {
+std::function<std::unique_ptr<Stream>()> tcp_listen(const std::string& endpoint) {
   const sockaddr_in address = parse(endpoint);
-  const Socket listener;
-  listener.enable(SOL_SOCKET, SO_REUSEADDR);
-  if (::bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
-      ::listen(listener.get(), 1) != 0) {
+  const auto listener = std::make_shared<const Socket>();
+  listener->enable(SOL_SOCKET, SO_REUSEADDR);
+  if (::bind(listener->get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+      ::listen(listener->get(), SOMAXCONN) != 0) {
     fail(("listen on " + endpoint).c_str());
   }
-  if (listener.wait(POLLIN, static_cast<int>(kPatience.count())) == 0) {
-    throw PeerGone("Nobody connected to ", endpoint, ".");
-  }
-  return std::make_unique<TcpStream>(Socket(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)));
+  return [listener, endpoint] {
+    if (listener->wait(POLLIN, static_cast<int>(kPatience.count())) == 0) {
+      throw PeerGone("Nobody connected to ", endpoint, ".");
+    }
+    return std::make_unique<TcpStream>(Socket(::accept4(listener->get(), nullptr, nullptr, SOCK_CLOEXEC)));
+  };
+}
+
+std::unique_ptr<Stream> tcp_accept(const std::string& endpoint) {
+  return tcp_listen(endpoint)();
 }
 
 std::unique_ptr<Stream> tcp_connect(const std::string& endpoint) {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+
+#include "protocols/deployment.hpp"
+#include "transport/turns.hpp"
+
+// All parties of a run with many servers, in one process.
+namespace psilab::app {
+
+// The arguments of `psilab-engine together`, as docs/interfaces.md gives them.
+struct TogetherOptions {
+  std::filesystem::path run;
+  std::vector<std::filesystem::path> large;
+  std::vector<std::filesystem::path> small;
+  std::filesystem::path out;
+};
+
+void run_together(const TogetherOptions& options);
+
+struct Cast {
+  std::vector<ItemSet> large;  // one a live server
+  std::vector<ItemSet> small;  // one a query
+  std::size_t large_threads = 1;
+  std::size_t small_threads = 1;
+  std::filesystem::path scratch;
+};
+
+// Returns each query's result. The traces are then in `turns`.
+std::vector<std::optional<ItemSet>> play_together(protocols::Deployment& deployment, const Cast& cast,
+                                                  transport::Turns& turns);
+
+}  // namespace psilab::app

@@ -1,0 +1,56 @@
+#include "transport/fiber.hpp"
+
+#include <sys/mman.h>
+
+#include <new>
+#include <utility>
+
+namespace psilab::transport {
+namespace {
+
+// Pages cost memory only once touched, and a party touches a tenth of these. There is no guard page, because
+// each would count against the kernel's limit on mappings.
+constexpr std::size_t kStackBytes = std::size_t{1} << 20;
+
+// makecontext() passes no pointers.
+thread_local Fiber* resumed = nullptr;
+
+}  // namespace
+
+Fiber::Fiber(std::function<void()> body)
+    : body_(std::move(body)),
+      stack_(::mmap(nullptr, kStackBytes, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0)) {
+  if (stack_ == MAP_FAILED) throw std::bad_alloc();
+  ::madvise(stack_, kStackBytes, MADV_NOHUGEPAGE);
+  ::getcontext(&inside_);
+  inside_.uc_stack = {.ss_sp = stack_, .ss_flags = 0, .ss_size = kStackBytes};
+  inside_.uc_link = &outside_;
+  ::makecontext(&inside_, start, 0);
+}
+
+Fiber::~Fiber() {
+  ::munmap(stack_, kStackBytes);
+}
+
+void Fiber::start() {
+  Fiber& fiber = *resumed;
+  try {
+    fiber.body_();
+  } catch (...) {
+    fiber.failure_ = std::current_exception();
+  }
+  fiber.finished_ = true;
+}
+
+void Fiber::resume() {
+  resumed = this;
+  ::swapcontext(&outside_, &inside_);
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Fiber::pause() {
+  ::swapcontext(&inside_, &outside_);
+}
+
+}  // namespace psilab::transport
