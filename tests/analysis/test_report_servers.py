@@ -63,6 +63,10 @@ def add_run(folder, experiment, **settings):
     parameters |= {"fhe.ring_degree": 2**14, "fhe.towers": 7}
     spec = {"topology": run["topology"], "threshold": run["servers"] // 2, "parameters": parameters}
     spec |= {"figures": {"plain_modulus": 65537, "depth": 6, "modulus_bits": 420}}
+    # Three hash functions and the dummies make four slots of each item.
+    parameters["hashing.bins"] = bins = 1 if run["small_size"] == 1 else 4096
+    spec["figures"]["table_columns"] = run["large_size"] * (1 if bins == 1 else 4) // bins
+    spec["notes"] = [f"2 of the {run['servers']} servers are live."]
     spec |= {"guarantees": {"noise_headroom_bits": 148.7, "false_matches_log2": -33}}
     (place / "run.yaml").write_text(json.dumps(spec))
     return place
@@ -164,11 +168,16 @@ def test_table_four_counts_a_ciphertext_as_the_paper_does(folder):
         )
 
 
-def test_table_six_takes_a_servers_time_only_from_a_table_without_dummies(folder):
+def test_table_six_counts_dummies(folder):
     cases = [{"options.npm": "exact", "small_size": 2048}, {"options.npm": "none", "small_size": 1}]
     add_experiment(folder, cases, DOPSI26)
-    assert (
-        "a small set of 1"
-        in measured(folder, "dopsi26-table6", preset="exact-npm", large_size=2**20)["reason"]
-    )
+    assert "slots" in measured(folder, "dopsi26-table6", preset="exact-npm", large_size=2**20)["reason"]
+    assert measured(folder, "dopsi26-table6", preset="exact-npm", large_size=2**22)["measured"] == 50
     assert measured(folder, "dopsi26-table6", preset="no-npm", large_size=2**20)["measured"] == 50
+
+
+def test_remarks_that_differ_only_in_numbers_are_made_once(folder):
+    add_experiment(folder, [{"servers": count} for count in (4, 8, 16, 32)])
+    text = " ".join(folder.build())
+    assert text.count("servers are live") == 1
+    assert "For 32 servers, and with other numbers for other settings: 2 of the 32" in text

@@ -75,9 +75,17 @@ def _cost(cell: Printed) -> Recipe:
     )
     needs = _needs(cell)
     if "small_size" not in cell and cell["phase"] == "server":
-        # Table 6 counts dummies. Only the membership test has none, so only there are its sizes our items.
-        needs.append(_equal("small_size", 1, "a small set of 1"))
+        # Table 6 counts a table's slots, dummies included, where we count items.
+        needs = [*_needs({**cell, "large_size": math.nan}), _slots(cell["large_size"])]
     return Recipe(needs, lambda run: float(run.row[column]))
+
+
+def _slots(wanted: float) -> Need:
+    def met_by(run: Run) -> bool:
+        slots = run.parameter("hashing.bins") * run.parameter("table_columns")
+        return math.isclose(slots, wanted, rel_tol=0.01)
+
+    return Need("no run whose table has that many slots", met_by)
 
 
 def _message(cell: Printed) -> Recipe:
@@ -121,7 +129,7 @@ def _by_scale(cell: Printed) -> Place:
     size = cell["large_size"] if cell["preset"] else cell["servers"]
     column = (units.power_of_two(math.log2(size)),)
     if cell["preset"]:
-        return Place((f"{EQUALITY_TESTS[cell['preset']]} (s)",), column, "Items a server")
+        return Place((f"{EQUALITY_TESTS[cell['preset']]} (s)",), column, "Slots a server")
     return Place((_cost_name(cell),), column, "Servers")
 
 
@@ -168,12 +176,12 @@ TABLES = {
     ),
     "dopsi26-table6": PaperTable(
         "dopsi26, Table 6: a server's time, and the leader's costs",
-        "A server's evaluation by its set's size (above), and the rest by the number of servers (below).",
+        "A server's evaluation by its table's size (above), and the rest by the number of servers (below).",
         (),
         _by_scale,
         _cost,
         _HARDWARE,
-        ["The paper's sizes count dummies, so membership tests, which have none, match them.", _NETWORK],
+        ["The paper's sizes count dummies, so they are matched with the slots of our tables.", _NETWORK],
         own_keys=["options.npm"],
     ),
     "dopsi26-table7": _against_baselines(7, "a membership test"),

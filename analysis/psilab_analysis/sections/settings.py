@@ -8,9 +8,10 @@ from typing import Any
 import pandas as pd
 
 from psilab_analysis import grouping, labels, units
-from psilab_analysis.document import Block, Facts, Heading, Paragraph, Table
-from psilab_analysis.points import Points, only_ok, unmarked
+from psilab_analysis.document import Block, Facts, Heading, Table
+from psilab_analysis.points import Points, unmarked
 from psilab_analysis.results import Results, impairments
+from psilab_analysis.sections.notes import notes
 
 _COLUMNS = (
     *("protocol", "preset", "large_size", "small_size", "item_bits"),
@@ -18,7 +19,6 @@ _COLUMNS = (
 )
 _LAYOUT = ("topology", "fanout", "threshold", "dropouts")
 _MOST_GROUPS = 4
-_MOST_NOTES = 10
 _MOST_COLUMNS = 5
 
 Describe = Callable[[Mapping[str, Any]], dict[str, str]]
@@ -41,7 +41,7 @@ def settings_blocks(results: Results, points: Points) -> list[Block]:
     return [
         *_shared_and_varying(runs, points, "Parameters", partial(_parameters, results, points.keys)),
         *_shared_and_varying(runs, points, "Guarantees", _guarantees),
-        *_notes(results, points),
+        *notes(results, points),
     ]
 
 
@@ -81,27 +81,6 @@ def _groups(servers: Sequence[Mapping[str, Any]]) -> dict[str, str]:
     return described if len(servers) > 1 or "slowdown" in str(described) else {}
 
 
-def _notes(results: Results, points: Points) -> list[Paragraph]:
-    """What the study and the runs remark on. A remark on some variants only says which."""
-    notes: dict[str, list[str]] = {note: [] for note in points.experiment.notes}
-    variants = grouping.groups(points.rows, points.variants)
-    for values, group in variants:
-        found = [
-            note
-            for run in group["run_id"].unique()
-            for note in results.settings.get(run, {}).get("notes") or []
-        ]
-        for note in dict.fromkeys([*found, *filter(None, only_ok(group)["reason"])]):
-            notes.setdefault(str(note), []).append(labels.nickname(values))
-    texts = [
-        f"For {units.listed(names)}: {note}" if 0 < len(names) < len(variants) else note
-        for note, names in notes.items()
-    ]
-    if len(texts) > _MOST_NOTES:
-        texts[_MOST_NOTES:] = ["More notes are in manifest.json, runs.csv and each run's run.yaml."]
-    return [Paragraph(text, "muted") for text in texts]
-
-
 def _guarantees(run: Mapping[str, Any]) -> dict[str, str]:
     def bits(value: float) -> str:
         return "" if math.isnan(value) else f"{math.floor(value)} bits"
@@ -115,7 +94,7 @@ def _guarantees(run: Mapping[str, Any]) -> dict[str, str]:
         "Circuit privacy": run["circuit_privacy"],
         "Flooding": bits(run["flooding_bits"]) if run["flooding_bits"] > 0 else "",
         "Noise headroom": bits(run["noise_headroom_bits"]),
-        "Chance of an error": bound(run["error_bound_log2"]),
+        "Chance of an error": "no bound" if run["error_bound_log2"] >= 0 else bound(run["error_bound_log2"]),
         "False matches expected": bound(run["false_matches_log2"]),
     }
     if stated["Circuit privacy"]:
