@@ -73,10 +73,15 @@ class LightHost(mininet.node.Host):  # type: ignore[misc]
 
     def set_ipv4(self, settings: Mapping[str, object]) -> None:
         """Everything that is written here exists once in each network namespace."""
-        with self.entered():
+        with self.entered(), contextlib.ExitStack() as stack:
+            # Looked up once, because the kernel searches the folders of all hosts for it.
+            folder = os.open("/proc/sys/net/ipv4", os.O_DIRECTORY)
+            stack.callback(os.close, folder)
             for name, value in settings.items():
                 try:
-                    Path("/proc/sys/net/ipv4", name).write_text(str(value))
+                    setting = os.open(name, os.O_WRONLY, dir_fd=folder)
+                    stack.callback(os.close, setting)
+                    os.write(setting, str(value).encode())
                 except OSError as fault:
                     raise Unavailable(f"cannot set net.ipv4.{name} on a host: {fault.strerror}") from None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ipaddress
 import resource
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 # Host n has the odd address of the n-th /31, and the router the even one.
 _FIRST_ADDRESS = ipaddress.IPv4Address("10.0.0.2")
 _LONGEST_RTO_SECONDS = 100
+_HOSTS_AT_ONCE = 4
 # A probe measures the link and not TCP, so nothing in TCP may hold it back.
 _PROBING = Tuning.of(Route(bytes_per_second=1e12, rtt=1, jitter=0, loss=0), cold=False)
 
@@ -48,10 +50,8 @@ class Topology:
             hosts[host] = _PROBING if party in probed else self._tunings[party]
         self.router.set_ipv4({"ip_forward": 1})
         self.router.run("ip", ["-batch", "-"], (line for host in hosts for line in _wiring(host)))
-        for host, tuning in hosts.items():
-            near, far = _ends(host)
-            addressing = _addressing(near, host.address, far, host.gateway)
-            self._tune(host, tuning, "link set lo up", *addressing)
+        with ThreadPoolExecutor(_HOSTS_AT_ONCE) as pool:
+            list(pool.map(self._configure, hosts, hosts.values()))
 
     def end_probing(self) -> None:
         """Until this is called, TCP on the probed hosts is set up for the probes."""
@@ -64,6 +64,10 @@ class Topology:
         host: LightHost = self._net.addHost(f"h{number}", ip=str(gateway + 1), gateway=str(gateway))
         self._net.addLink(host, self.router, port2=number, intfName2=f"to-h{number}")
         return host
+
+    def _configure(self, host: LightHost, tuning: Tuning) -> None:
+        near, far = _ends(host)
+        self._tune(host, tuning, "link set lo up", *_addressing(near, host.address, far, host.gateway))
 
     def _tune(self, host: LightHost, tuning: Tuning, *earlier_lines: str) -> None:
         send, receive = self._buffers.send, self._buffers.receive
