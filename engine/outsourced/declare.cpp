@@ -54,11 +54,13 @@ std::vector<std::string> notes(const Request& request, const Plan& plan, const G
                          " bits, not 40: ", plan.budget.depth, " products in a row leave no more of ",
                          plan.budget.ring.towers, " towers."));
   }
-  if (guarantees.false_matches_log2 > -kTargetBits) {
+  const bool errs = guarantees.error_bound_log2 > -kTargetBits;
+  if (errs && guarantees.false_matches_log2 > -kTargetBits - 1) {
     const std::string remedy = plan.comparison->remedy();
     notes.push_back(text("The run expects up to 2^", std::ceil(guarantees.false_matches_log2 * 10) / 10,
-                         " false matches, not 2^-40. ", remedy.empty() ? "Raise sets.item_bits." : remedy));
-  } else if (guarantees.error_bound_log2 > -kTargetBits) {
+                         " false matches, which takes its errors past 2^-40. ",
+                         remedy.empty() ? "Raise sets.item_bits." : remedy));
+  } else if (errs) {
     notes.push_back(text("The run may err with a chance of 2^",
                          std::ceil(guarantees.error_bound_log2 * 10) / 10,
                          ", not 2^-40. Fewer hashing.bins make it rarer that blinding erases a match."));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 #include "fhe/ring_parameters.hpp"
@@ -42,7 +43,8 @@ std::vector<unsigned> item_widths(const Request& request, const Sizing& sizing) 
 }
 
 std::vector<Plan> candidates(const Request& request, const Variants& variants, Sizing& sizing, bool secure) {
-  std::vector<Count> bin_counts = powers_of_two(request, "hashing.bins", 1, fhe::kMaxDegree);
+  const bool membership = std::ranges::all_of(request.small_sizes, [](Count size) { return size <= 1; });
+  std::vector<Count> bin_counts = powers_of_two(request, "hashing.bins", 1, membership ? 1 : fhe::kMaxDegree);
   std::erase_if(bin_counts, [](Count bins) { return bins > 1 && bins < kLeastBins; });
   if (bin_counts.empty()) {
     throw BadParameter("hashing.bins", "hashing.bins is ", *request.parameters.get<Count>("hashing.bins"),
@@ -82,7 +84,7 @@ auto rank(const Plan& plan) {
       tables * (shape.query_cost + static_cast<double>(plan.most_groups().due) * shape.group_cost);
   constexpr std::size_t kOverhead = 256;  // of any operation, in slots
   return std::tuple(errs(plan), errs(plan) ? 128 - grid.item_bits : 0,
-                    products * static_cast<double>(grid.degree + kOverhead));
+                    products * static_cast<double>(grid.degree + kOverhead) * std::log2(grid.degree));
 }
 
 std::size_t most_towers(const Plan& plan) {

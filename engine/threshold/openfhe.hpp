@@ -23,7 +23,7 @@ class OpenFhe {
   // The plaintext's coefficients.
   [[nodiscard]] std::vector<std::uint64_t> encode(const Slots& slots) const;
 
-  // The slots in the sum of c0 and all partial decryptions.
+  // The slots in the sum of c0 and all partial decryptions, at one tower.
   [[nodiscard]] Slots fuse(const Poly& sum) const;
 
   // The three polynomials of a product of two ciphertexts with the same towers.

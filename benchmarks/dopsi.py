@@ -1,0 +1,166 @@
+"""DO-PSI's speed and memory targets, on the engine alone. Every answer is verified.
+
+    .venv/bin/python benchmarks/dopsi.py server [--peer PATH/TO/main_dopsi]
+    .venv/bin/python benchmarks/dopsi.py threads | memory | stand-ins | all-live
+
+Exits with 1 if an answer is wrong or a target is missed. Tables go to TMPDIR: `memory` needs 7 GB there.
+"""
+
+import argparse
+import json
+import os
+import secrets
+import struct
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ENGINE = os.environ.get("PSILAB_ENGINE") or str(Path(sysconfig.get_path("scripts"), "psilab-engine"))
+ITEM_BYTES = 16
+GIB = 2**30
+
+
+@dataclass(frozen=True)
+class Outcome:
+    server_seconds: float
+    server_cpu_seconds: float
+    run_seconds: float
+    peak_bytes: int
+
+
+def save_set(path: Path, items: list[bytes]) -> str:
+    path.write_bytes(struct.pack("<8sQII", b"psiset01", len(items), 8 * ITEM_BYTES, 0) + b"".join(items))
+    return str(path)
+
+
+def draw(count: int) -> list[bytes]:
+    return [secrets.token_bytes(ITEM_BYTES) for _ in range(count)]
+
+
+def resolve(request: dict[str, Any]) -> dict[str, Any]:
+    done = subprocess.run(
+        [ENGINE, "resolve"], input=json.dumps(request), stdout=subprocess.PIPE, text=True, check=True
+    )
+    answer: dict[str, Any] = json.loads(done.stdout)
+    if answer["errors"]:
+        sys.exit(answer["errors"][0]["message"])
+    return answer
+
+
+def play(label: str, servers: int, large: int, small: int = 2048, threads: int = 1, **keys: Any) -> Outcome:
+    request = {
+        "protocol": "dopsi",
+        "synthetic": True,
+        "item_bits": 8 * ITEM_BYTES,
+        "small_sizes": [small],
+        "servers": [{"count": servers, "large_size": large}],
+        "threads": {"large": threads, "small": 1},
+        **keys,
+    }
+    answer = resolve(request)
+    sets = [draw(size) for size in answer["held_sizes"]]
+    matches = secrets.SystemRandom().sample([item for items in sets for item in items], small // 2)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        run = folder / "run.yaml"
+        run.write_text(json.dumps(request | answer["layout"] | {"parameters": answer["parameters"]}))
+        command = [ENGINE, "together", str(run), "--out", scratch]
+        command += ["--small", save_set(folder / "small.items", matches + draw(small - len(matches)))]
+        for number, items in enumerate(sets):
+            command += ["--large", save_set(folder / f"{number}.items", items)]
+        started = time.monotonic()
+        subprocess.run(command, check=True)
+        run_seconds = time.monotonic() - started
+        result = (folder / "result-1.items").read_bytes()[24:]
+        with (folder / "traces.jsonl").open() as lines:
+            trace = next(trace for trace in map(json.loads, lines) if trace["party"] == "server-1")
+    if {result[i : i + ITEM_BYTES] for i in range(0, len(result), ITEM_BYTES)} != set(matches):
+        sys.exit(f"{label}: the answer is wrong.")
+    events = [event for event in trace["events"] if event["step"] == "evaluate"]
+    wall, cpu = (sum(event[key] for event in events) for key in ("seconds", "cpu_seconds"))
+    print(
+        f"{label}: right. A server takes {wall:.1f} s ({cpu:.1f} s of CPU), and the run {run_seconds:.0f} s "
+        f"and {trace['peak_rss_bytes'] / GIB:.2f} GiB. "
+        f"Flooding: {answer['guarantees']['flooding_bits']} bits.",
+        flush=True,
+    )
+    return Outcome(wall, cpu, run_seconds, trace["peak_rss_bytes"])
+
+
+def peer_cpu_seconds(program: str) -> float:
+    """Its own timer is a wall clock, so its CPU time is read when it announces each end of the evaluation."""
+    marks = []
+    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    with subprocess.Popen([program, "2", "16"], stdout=subprocess.PIPE, text=True, env=environment) as peer:
+        for line in peer.stdout or ():
+            if line.startswith(("Compute Intersection", "Done!")):
+                fields = Path(f"/proc/{peer.pid}/stat").read_text().rpartition(")")[2].split()
+                marks.append((int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"))
+    if peer.returncode != 0 or len(marks) != 2:
+        sys.exit(f"{program} did not run as the authors' main_dopsi does.")
+    print(f"the authors' program: {marks[1] - marks[0]:.1f} s of CPU, and no check of the answer.")
+    return marks[1] - marks[0]
+
+
+def at_most(what: str, value: float, limit: float) -> bool:
+    print(f"{what}: {value:.2f}, where the target is {limit:.3g}: {'met' if value <= limit else 'MISSED'}")
+    return value <= limit
+
+
+def server(peer: str | None) -> list[bool]:
+    auto = play("2^16 items, auto", 1, 2**16)
+    merged = play("2^16 items, merge 4", 1, 2**16, parameters={"options.merge": 4})
+    if peer is None:
+        return []
+    theirs = peer_cpu_seconds(peer)
+    return [
+        at_most("auto / the authors'", auto.server_cpu_seconds / theirs, 0.8),
+        at_most("merge 4 / the authors'", merged.server_cpu_seconds / theirs, 0.4),
+    ]
+
+
+def two_threads() -> list[bool]:
+    one, two = (play(f"2^16 items, {count} thread(s)", 1, 2**16, threads=count) for count in (1, 2))
+    return [at_most("two threads / one", two.server_seconds / one.server_seconds, 1 / 1.7)]
+
+
+def memory() -> list[bool]:
+    return [at_most("GiB", play("2^20 items", 1, 2**20, preset="paper").peak_bytes / GIB, 3)]
+
+
+def stand_ins() -> list[bool]:
+    outcome = play("8,192 servers, 2 live", 8192, 2**20, preset="paper", live_servers=2, extrapolate=True)
+    return [at_most("GiB", outcome.peak_bytes / GIB, 16), at_most("minutes", outcome.run_seconds / 60, 30)]
+
+
+def all_live() -> list[bool]:
+    play(
+        "1,024 live servers, insecure ring",
+        1024,
+        16,
+        8,
+        live_servers=1024,
+        parameters={"fhe.security": "none"},
+    )
+    return []
+
+
+def main() -> None:
+    others = {"threads": two_threads, "memory": memory, "stand-ins": stand_ins, "all-live": all_live}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("what", choices=["server", *others])
+    parser.add_argument("--peer", help="the authors' program, built against the same OpenFHE")
+    arguments = parser.parse_args()
+    met = server(arguments.peer) if arguments.what == "server" else others[arguments.what]()
+    sys.exit(0 if all(met) else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,185 @@
+#include <algorithm>
+
+#include "dopsi/scenario.hpp"
+#include "threshold/noise.hpp"
+
+// What the parties see, and whether the recorded margins are true.
+namespace psilab::testing {
+namespace {
+
+using nlohmann::json;
+using threshold::kPlainModulus;
+using threshold::Poly;
+
+// The slots of a membership test's result, over a few queries.
+threshold::Slots clients_view(const std::vector<Items>& large, const Items& asked) {
+  const Scenario run(large, std::vector<Items>(8, asked), {{"item_bits", 32}});
+  const Insider insider(run);
+  threshold::Slots view;
+  for (const transport::Message& results : insider.results()) {
+    const threshold::Slots slots = insider.slots(std::move(insider.phases(*results).at(0)));
+    view.insert(view.end(), slots.begin(), slots.end());
+  }
+  return view;
+}
+
+TEST(DopsiViews, AnItemOnOneServerAndOnManyLookAlike) {
+  const Items item = make_items(0, 1, 32);
+  const Items other = make_items(1, 1, 32);
+  for (const auto& large : {std::vector{item, other, other, other}, std::vector{item, item, item, item}}) {
+    std::vector<std::uint64_t> high(16);
+    std::vector<std::uint64_t> low(16);
+    for (const std::uint64_t slot : clients_view(large, item)) {
+      ++high[slot * 16 / kPlainModulus];
+      ++low[slot % 16];
+    }
+    EXPECT_TRUE(look_uniform(high));
+    EXPECT_TRUE(look_uniform(low));
+  }
+  const threshold::Slots absent = clients_view({other, other}, item);
+  EXPECT_EQ(absent, threshold::Slots(8 * 256));
+}
+
+TEST(DopsiViews, OnlyTheMatchedBinsAreNotZero) {
+  const Scenario run({make_items(0, 20)}, {make_items(17, 8)});
+  const Insider insider(run);
+  const std::size_t bins = run.answer["parameters"]["hashing.bins"];
+  std::size_t lit = 0;
+  for (Poly& phase : insider.phases(*insider.results().at(0))) {
+    const threshold::Slots slots = insider.slots(std::move(phase));
+    std::set<std::size_t> own;
+    for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+      if (slots[slot] != 0) own.insert(slot % bins);
+    }
+    lit += own.size();
+  }
+  EXPECT_EQ(lit, 3);
+}
+
+TEST(DopsiViews, TheResultIsTheCountTimesAFactorFromEveryServer) {
+  const Items item = make_items(0, 1);
+  const Scenario run({item, item}, {item}, {{"servers", {{{"count", 3}, {"large_size", 1}}}}});
+  const Insider insider(run);
+  threshold::Slots expected(insider.ring.degree());
+  for (const char* server : {"server-1", "server-2", "server-3"}) {
+    const threshold::Slots factor =
+        insider.slots(std::move(insider.phases(*run.messages(server, "leader").at(0)).at(1)));
+    std::vector<std::uint64_t> counts(4);
+    for (std::size_t slot = 0; slot < factor.size(); ++slot) {
+      ++counts[factor[slot] * 4 / kPlainModulus];
+      expected[slot] = (expected[slot] + 2 * factor[slot]) % kPlainModulus;
+    }
+    EXPECT_TRUE(look_uniform(counts));
+  }
+  EXPECT_EQ(insider.slots(std::move(insider.phases(*insider.results().at(0)).at(0))), expected);
+}
+
+// Every residue that reaches a server is as good as uniform, even where all items are nearly the same.
+TEST(DopsiViews, AServerGetsCiphertextsAndOneShareOnly) {
+  const Items items{1, 2, 3, 4, 5};
+  const Scenario run({items, items, items}, {items}, {{"threshold", 4}});
+  const Insider insider(run);
+  std::vector<transport::Message> messages = run.messages("owner-1", "server-1");
+  messages.push_back(run.messages("leader", "server-1").front());
+  messages.push_back(run.messages("dealer", "server-1").back());
+  for (const transport::Message& message : messages) {
+    std::vector<std::uint64_t> residues(message->size() * 8 / threshold::kTowerBits);
+    Reader(*message).bits(residues, threshold::kTowerBits);
+    std::vector<std::uint64_t> counts(8);
+    for (const std::uint64_t residue : residues) ++counts[residue >> (threshold::kTowerBits - 3)];
+    EXPECT_TRUE(look_uniform(counts));
+  }
+
+  const auto ternary_coefficients = [&](Poly poly) {
+    insider.ring.from_ntt(poly);
+    return std::ranges::count_if(
+        poly[0], [&](std::uint64_t c) { return (c + 1) % insider.ring.tower(0).value() <= 2; });
+  };
+  EXPECT_EQ(ternary_coefficients(insider.secret.copy()), insider.ring.degree());
+  for (std::size_t holder = 0; holder < 4; ++holder)
+    EXPECT_EQ(ternary_coefficients(insider.share(holder)), 0);
+  EXPECT_EQ(run.messages("dealer", "server-1").size(), 3);  // public key, evaluation keys, share
+  EXPECT_EQ(run.messages("dealer", "leader").size(), 2);
+}
+
+TEST(DopsiViews, TranscriptsHaveOneShapeForAllInputsOfTheSameSizes) {
+  const auto shape = [](const Scenario& run) {
+    std::vector<std::tuple<std::string, std::string, std::size_t>> sizes;
+    for (const Sent& sent : run.sent) sizes.emplace_back(sent.from, sent.to, sent.message->size());
+    return sizes;
+  };
+  const json keys{{"threshold", 3}, {"item_bits", 32}};
+  EXPECT_EQ(shape(Scenario({make_items(0, 9, 32), make_items(0, 5, 32)}, {make_items(0, 4, 32)}, keys)),
+            shape(Scenario({make_items(10, 9, 32), make_items(20, 5, 32)}, {make_items(30, 4, 32)}, keys)));
+}
+
+TEST(DopsiViews, ASecondCommitteeGetsAFreshCiphertextOfTheSameResult) {
+  const json keys{{"servers", {{{"count", 5}, {"large_size", 1}}}}, {"dropouts", 1}};
+  const Scenario run({make_items(0, 1)}, {make_items(0, 1)}, keys);
+  const Insider insider(run);
+  const std::vector<transport::Message> attempts = insider.results();
+  ASSERT_EQ(attempts.size(), 2);
+  const auto c1 = [](const Bytes& bytes) {
+    return Bytes(bytes.begin() + std::ssize(bytes) / 2, bytes.end());
+  };
+  EXPECT_NE(c1(*attempts[0]), c1(*attempts[1]));
+  EXPECT_EQ(insider.slots(std::move(insider.phases(*attempts[0])[0])),
+            insider.slots(std::move(insider.phases(*attempts[1])[0])));
+  EXPECT_EQ(run.messages("server-5", "small").size(), 1);  // its notice, and no partial decryption
+}
+
+// The recorded margins bound an expectation from above, at the worst root of the worst key. So they must hold
+// with room to spare, but they would be of no use if that were vast.
+void expect_true_margins(const Scenario& run) {
+  ASSERT_TRUE(run.is_right());
+  const Insider insider(run);
+  long double total = 0;
+  long double squares = 0;
+  long double count = 0;
+  for (Poly& phase : insider.phases(*insider.results().at(0))) {
+    for (const long double error : insider.errors(std::move(phase))) {
+      total += error;
+      squares += error * error;
+      ++count;
+    }
+  }
+  const long double flooding =
+      threshold::flooding_width(run.answer["layout"]["threshold"]) + 1 - std::log2(total);
+  const long double headroom = 180 - std::log2(2.0L * kPlainModulus) - std::log2(squares / count) / 2;
+  const json& recorded = run.answer["guarantees"];
+  EXPECT_GE(flooding, recorded["flooding_bits"].get<double>()) << run.answer;
+  EXPECT_GE(headroom, recorded["noise_headroom_bits"].get<double>()) << run.answer;
+  EXPECT_LE(headroom, recorded["noise_headroom_bits"].get<double>() + 30) << run.answer;
+}
+
+TEST(DopsiMargins, HoldAgainstTheMeasuredNoise) {
+  for (const char* keys : {R"({"parameters": {"options.npm": "exact"}})",
+                           R"({"parameters": {"options.npm": "exact", "fhe.towers": 16}})",
+                           R"({"parameters": {"options.npm": "probabilistic"}})",
+                           R"({"parameters": {"options.npm": "none", "fhe.ring_degree": 256}})",
+                           R"({"servers": [{"count": 200, "large_size": 9}], "topology": "tree"})",
+                           R"({"protocol": "dopsi-apsi", "servers": [{"count": 33, "large_size": 9}]})",
+                           R"({"protocol": "dopsi-pepsi"})"}) {
+    expect_true_margins(
+        Scenario({make_items(0, 9), make_items(5, 9)}, {make_items(12, 4)}, json::parse(keys)));
+  }
+  const json merged{{"parameters", {{"options.merge", 4}, {"fhe.ring_degree", 256}}}};
+  expect_true_margins(Scenario({make_items(0, 8 * 256)}, {make_items(12, 1)}, merged));
+}
+
+// One tower short, so that the deep circuit sets the margin, and not the leader's last product.
+TEST(DopsiMargins, HoldOnThePapersRing) {
+  const json parameters{
+      {"fhe.security", "standard"}, {"hashing.bins", 4096}, {"options.npm", "exact"}, {"fhe.towers", 13}};
+  const Scenario run({make_items(0, 8)}, {make_items(4, 2048)}, {{"parameters", parameters}});
+  EXPECT_EQ(run.answer["parameters"]["fhe.ring_degree"], 32768);
+  expect_true_margins(run);
+
+  // Table 3. The query's bound, for all 14 towers, is in the plan's tests.
+  EXPECT_LE(run.messages("server-1", "leader").at(0)->size(), 3.14e6);
+  EXPECT_LE(run.messages("leader", "small").back()->size(), 1.57e6);
+  EXPECT_LE(run.messages("server-1", "small").back()->size(), 0.79e6);
+}
+
+}  // namespace
+}  // namespace psilab::testing
