@@ -99,16 +99,20 @@ def phases(traces: Traces) -> tuple[float, float]:
     return setup, statistics.mean(queries)
 
 
-def compare(name: str, commands: dict[str, list[Any]], folder: Path, repeats: int) -> bool:
+def compare(
+    name: str, commands: dict[str, list[Any]], folder: Path, repeats: int, same_computing: bool
+) -> bool:
     """Prints one row, and returns whether the fidelities agree."""
     links = dict.fromkeys(PARTIES, LINKS[name])
     runs, scales, probes = [], [], []
     for _ in range(repeats):
-        netsim.run_local(commands, logs=folder)
-        recorded = read_traces(folder)
         execution = netsim.emulate(links, commands, logs=folder)
+        emulated_traces = read_traces(folder)
+        if not same_computing:
+            netsim.run_local(commands, logs=folder)
+        recorded = read_traces(folder)
         replayed, modelled = netsim.replay(links, recorded), netsim.model(links, recorded)
-        runs.append([phases(traces) for traces in (read_traces(folder), replayed.traces, modelled.traces)])
+        runs.append([phases(traces) for traces in (emulated_traces, replayed.traces, modelled.traces)])
         scales.append(execution.time_scale)
         probes += execution.probes
     rates = [(probe.measured_up, probe.asked_up) for probe in probes]
@@ -136,6 +140,11 @@ def main() -> int:
     parser.add_argument("--large", type=int, default=1 << 16, help="items in the large set")
     parser.add_argument("--queries", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument(
+        "--same-computing",
+        action="store_true",
+        help="start from the emulated run's own trace, so that the machine's changing speed does not count",
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.links) - set(LINKS):
         parser.error(f"there is no link {min(unknown)}; choose from {', '.join(LINKS)}")
@@ -145,7 +154,10 @@ def main() -> int:
     print_row([*header, "set-up s", "replayed", "modelled", "query s", "replayed", "modelled"])
     with tempfile.TemporaryDirectory() as name:
         commands = prepare(Path(name), arguments.large, arguments.queries)
-        agreed = [compare(link, commands, Path(name), arguments.repeats) for link in arguments.links]
+        agreed = [
+            compare(link, commands, Path(name), arguments.repeats, arguments.same_computing)
+            for link in arguments.links
+        ]
     return 0 if all(agreed) else 1
 
 
