@@ -34,6 +34,7 @@ class Point:
     settings: Layer
     network: Network
     choice: Choice
+    written: dict[str, Any]  # The parameters as the study gives them.
     request: dict[str, Any]
     answer: dict[str, Any] = field(default_factory=dict)
     run_id: str = ""
@@ -52,6 +53,7 @@ class Point:
     def row(self, swept_keys: list[str]) -> columns.Row:
         """The columns of runs.csv that are known before the run."""
         resolved = {
+            **self.written,
             **self.answer["parameters"],
             **{f"network.{key}": value for key, value in self.network.link.items()},
             **{f"threads.{role}": count for role, count in self.threads.items()},
@@ -95,7 +97,8 @@ def check_point(
         return None
     preset = _preset(settings, protocol, problems)
     declared = parameters.declared_by(protocol["parameters"])
-    values = parameters.typed_parameters(settings, protocol["name"], declared, problems)
+    written = parameters.typed_parameters(settings, protocol["name"], declared, problems)
+    values = parameters.with_absolute_paths(written, settings, declared, chooser.base, problems)
     known = dotted_keys(model.Settings)
     given = [preset, *values.values(), *(one.value for key, one in settings.items() if key in known)]
     if not network or not choice or any(value is BAD for value in given):
@@ -115,7 +118,7 @@ def check_point(
         "rtt": network.link["rtt"],
         "parameters": values,
     }
-    return Point(experiment, settings, network, choice, request)
+    return Point(experiment, settings, network, choice, written, request)
 
 
 def _protocol(settings: Layer, experiment: Experiment, problems: Problems) -> dict[str, Any] | None:

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from psilab import machine
-from psilab.errors import Problems, quote, suggest
+from psilab.errors import Problems
 from psilab.files import content_id
 from psilab.sets import storage
 from psilab.sets.reader import FileSet, FileSpec, read_set
 from psilab.sets.text import BadFile
+from psilab.study import paths
 from psilab.study.expand import Experiment
 from psilab.study.quantities import show_bytes
-from psilab.study.reader import anchored
 from psilab.study.settings import BAD, Layer, line_of, value_of
 
 MOST_QUERIES = 10_000
@@ -46,7 +46,7 @@ class Choice:
 
 class SetChooser:
     def __init__(self, base: Path, problems: Problems) -> None:
-        self._base = base
+        self.base = base
         self._problems = problems
         self._read: dict[FileSpec, FileSet | BadFile] = {}
         self.sets: dict[str, FileSet | dict[str, Any]] = {}
@@ -146,27 +146,20 @@ class SetChooser:
                 self._problems.add(line, key, f"{experiment.name} needs this set: a count, or {{file: PATH}}")
             return []
         options = {field.name: given[field.name] for field in fields(FileSpec) if field.name in given}
-        paths = [self._paths(point, f"{key}.file", name) for name in given["file"]]
-        found = [self._file(point, key, FileSpec(path, **options)) for group in paths for path in group]
+        named = [self._paths(point, f"{key}.file", name) for name in given["file"]]
+        found = [self._file(point, key, FileSpec(path, **options)) for group in named for path in group]
         sets = [one for one in found if one]
         for note in (note for one in sets for note in one.notes):
             experiment.note(note)
-        return list(sets) if all(paths) and all(found) else []
+        return list(sets) if all(named) and all(found) else []
 
     def _paths(self, point: Layer, key: str, name: str) -> list[Path]:
-        path = Path(anchored(name, self._base))
+        path = Path(paths.anchored(name, self.base))
         if path.exists():
             return [path]
         if glob.escape(name) != name and (matches := glob.glob(str(path), recursive=True)):  # noqa: PTH207
             return [Path(match) for match in sorted(matches, key=_natural) if not Path(match).is_dir()]
-        beside = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
-        hint = suggest(path.name, beside)
-        hint = (
-            hint
-            if hint.startswith("Did")
-            else "Paths are absolute, or relative to the study, with / between folders."
-        )
-        self._complain(point, key, f"there is no file {quote(name)} (looked for {path.absolute()}). {hint}")
+        self._complain(point, key, paths.missing(name, path))
         return []
 
     def _file(self, point: Layer, key: str, spec: FileSpec) -> FileSet | None:

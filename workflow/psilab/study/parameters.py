@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from psilab import engine, lab
 from psilab.errors import Problems, quote, suggest
-from psilab.study import model, quantities
+from psilab.study import model, paths, quantities
 from psilab.study.settings import BAD, PARAMETER_GROUPS, Layer
 
 Declared = dict[str, dict[str, Any]]
@@ -18,6 +19,7 @@ _PARSERS: dict[str, Callable[[object], Any]] = {
     "real": quantities.real,
     "choice": quantities.text,
     "text": quantities.text,
+    "path": quantities.text,
 }
 
 
@@ -63,6 +65,27 @@ def typed_parameters(point: Layer, owner: str, declared: Declared, problems: Pro
     return values
 
 
+def with_absolute_paths(
+    values: dict[str, Any], point: Layer, declared: Declared, base: Path, problems: Problems
+) -> dict[str, Any]:
+    """The engine reads these files, and knows nothing of the study's folder."""
+    found = dict(values)
+    for key, name in values.items():
+        if name not in (None, BAD) and declared[key]["type"] == "path":
+            path = paths.located(name, base).absolute()
+            found[key] = str(path) if path.is_file() else BAD
+            if found[key] is BAD:
+                is_folder = f"{quote(name)} is a folder. Name a file"
+                problems.add(point[key].line, key, is_folder if path.is_dir() else paths.missing(name, path))
+    return found
+
+
+def path_endings() -> tuple[str, ...]:
+    """How the dotted key of a parameter that names a file ends, wherever in the study it stands."""
+    declared = (one for protocol in engine.protocols().values() for one in protocol["parameters"])
+    return tuple(f".{one['key']}" for one in declared if one["type"] == "path")
+
+
 def _typed(written: object, parameter: dict[str, Any]) -> Any:
     if parameter["type"] != "counts":
         return _single(written, parameter)
@@ -86,8 +109,8 @@ def accepted(parameter: dict[str, Any]) -> str:
     """What a parameter takes, in words."""
     if parameter["type"] == "choice":
         return ", ".join(parameter["choices"])
-    if parameter["type"] in ("flag", "text"):
-        return "true or false" if parameter["type"] == "flag" else "text"
+    if words := {"flag": "true or false", "text": "text", "path": "a file's path"}.get(parameter["type"]):
+        return words
     least, most = parameter.get("minimum") or 0, parameter.get("maximum")
     span = f"{_show(least)} or more" if most is None else f"{_show(least)} to {_show(most)}"
     return f"a list, each {span}" if parameter["type"] == "counts" else span

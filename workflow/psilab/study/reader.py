@@ -1,6 +1,5 @@
 """A study file, read as far as it can be without the sets and the engine's `resolve`."""
 
-import glob
 from dataclasses import dataclass, replace
 from io import StringIO
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from psilab.errors import Problems
-from psilab.study import document, expand, model, networks, parameters
+from psilab.study import document, expand, model, networks, parameters, paths
 from psilab.study.settings import BAD, Layer, entries, flatten, value_of
 
 MOST_RUNS = 100_000
@@ -29,7 +28,7 @@ class Study:
 
     def resolved_text(self) -> str:
         """Aliases followed, paths absolute, and the study's own defaults filled in."""
-        content = _portable(self.root.plain(), self.path.parent.absolute())
+        content = _portable(self.root.plain(), self.path.parent.absolute(), parameters.path_endings())
         filled = {key: value_of(self.top, key, model.Study) for key in ("seed", "repeats")}
         writer = YAML(typ="safe", pure=True)
         writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
@@ -93,22 +92,17 @@ def _runs(experiment: expand.Experiment) -> int:
     return experiment.combinations // len(experiment.cases) * sum(repeats(c, base) for c in experiment.cases)
 
 
-def anchored(name: str, base: Path) -> str:
-    """A set file's path or glob from the study's folder, whose own name is never a glob."""
-    path = Path(name).expanduser() if name.startswith("~/") else Path(name)
-    is_glob = glob.escape(name) != name and not (base / path).exists()
-    return str(Path(glob.escape(str(base))) / path if is_glob else base / path)
-
-
-def _portable(value: Any, base: Path, key: str = "") -> Any:
+def _portable(value: Any, base: Path, path_keys: tuple[str, ...], key: str = "") -> Any:
     if isinstance(value, dict):
-        return {name: _portable(entry, base, name) for name, entry in value.items()}
+        return {name: _portable(entry, base, path_keys, f"{key}.{name}") for name, entry in value.items()}
     if isinstance(value, list):
-        return [_portable(entry, base, key) for entry in value]
+        return [_portable(entry, base, path_keys, key) for entry in value]
     if value is None:
         return None
-    if key.rpartition(".")[2] == "file":
-        return anchored(value, base)
+    if key.endswith(".file"):
+        return paths.anchored(value, base)
+    if key.endswith(path_keys) and not model.is_auto(value):
+        return str(paths.located(value, base))
     # Numbers and flags lose their quotes, where that leaves their text as it is.
     for parse in (int, float, {"true": True, "false": False}.__getitem__):
         try:

@@ -88,5 +88,6 @@ def _accepted(parameter: Schema) -> Schema:
         "flag": {"type": "boolean"},
         "choice": {"enum": parameter.get("choices")},
         "text": {"type": "string"},
+        "path": {"type": "string"},
     }
     return by_type[parameter["type"]]
