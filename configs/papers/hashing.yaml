@@ -1,4 +1,4 @@
-# The hashing results of clr17, cm25 and dopsi26. About 8 minutes on two cores.
+# The hashing results of clr17, cm25 and dopsi26. About 20 minutes of CPU time.
 # For sharper curves raise `trials`, and for sharper estimates `options.estimate_trials`. Finished trials are kept.
 title: Cuckoo hashing and bin bounds
 seed: 1
@@ -80,9 +80,14 @@ experiments:
     kind: cuckoo-fill
     label: Load at the first failure
     compare_with: [cm25-fig2]
+    cases:  # the larger a table, the less its load varies
+      - {hashing.bins: 2^16, trials: 64}
+      - {hashing.bins: 2^18, trials: 16}
+      - {hashing.bins: 2^20, trials: 4}
+      - {hashing.bins: 2^22, trials: 2}
+      - {hashing.bins: 2^24, trials: 1}
     sweep:
       hashing.functions: [2, 3, 4]
-      hashing.bins: [2^16, 2^18, 2^20, 2^22, 2^24]
       hashing.max_evictions:
         [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 2^14, 2^15, 2^16]
 

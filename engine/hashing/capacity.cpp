@@ -94,7 +94,7 @@ class FailureBound {
   }
 
  private:
-  static const CuckooShape& checked(const CuckooShape& shape) {
+  static CuckooShape checked(const CuckooShape& shape) {
     if (shape.functions < 2 || shape.functions > kMaxFunctions || shape.tables == 0) {
       throw Error("A cuckoo table needs 2 to 8 hash functions and at least 1 table, not ", shape.functions,
                   " and ", shape.tables, ".");

@@ -25,7 +25,7 @@ inline long double log_factorial(std::uint64_t count) {
 }
 
 inline long double log_choose(std::uint64_t from, std::uint64_t chosen) {
-  if (chosen > from) return kNever;
+  if (chosen > from) return static_cast<long double>(kNever);
   return log_factorial(from) - log_factorial(chosen) - log_factorial(from - chosen);
 }
 

@@ -40,8 +40,9 @@ Bounds analyse(const Design& design, std::uint64_t items) {
   const auto sum_to = [&](std::size_t size) {
     return std::accumulate(expected.data(), expected.data() + size + 1, kNever, hashing::log_add);
   };
-  const double any =
-      hashing::log_add(sum_to(expected.size() - 1), obstructions.log_larger(shape.bins, items));
+  const auto any = [&] {
+    return hashing::log_add(sum_to(expected.size() - 1), obstructions.log_larger(shape.bins, items));
+  };
 
   Bounds bounds{.lower = chance(obstructions.log_at_least(shape.bins, items)),
                 .small_size = valley(expected)};
@@ -49,10 +50,10 @@ Bounds analyse(const Design& design, std::uint64_t items) {
   if (graph) bounds.small_size = chance(sum_to(expected.size() - 1)) < 0.02 ? expected.size() - 1 : 0;
   bounds.small = chance(sum_to(bounds.small_size));
   if (design.insertion == Insertion::kBreadthFirst) {
-    bounds.upper = chance(any);
+    bounds.upper = chance(any());
     return bounds;
   }
-  if (graph) bounds.upper = chance(hashing::log_add(any, hashing::log_long_path(shape, items)));
+  if (graph) bounds.upper = chance(hashing::log_add(any(), hashing::log_long_path(shape, items)));
   if (items <= design.stash + 1) bounds.upper = 0;
   if (design.stash == 0) bounds.lingering = chance(hashing::log_lingering(shape, items, expected));
   if (design.insertion == Insertion::kLookahead) {

@@ -55,7 +55,7 @@ def test_the_curve_at_8192_bins_follows_clr17s_line(hashing_lab):
             "distinct": True,
         },
         {"bins": 600, "items": 410, "max_evictions": 50, "tables": 3},
-        {"bins": 512, "items": 340, "max_evictions": 20, "stash": 2},
+        {"bins": 512, "items": 350, "max_evictions": 20, "stash": 2},
         {"bins": 128, "items": 108, "insertion": "breadth-first"},
         {"bins": 128, "items": 109, "max_evictions": 1024},
         {"bins": 512, "items": 170, "functions": 2},
@@ -79,6 +79,13 @@ def test_the_estimate_reaches_40_bits_and_sees_both_causes(hashing_lab):
     assert estimate.ci_high < 1.5 * estimate.ci_low
     assert estimate.ci_low > 2 * floor.rate
     assert rows["counted"].rate == rows["counted"].ci_high > 0
+
+
+def test_where_walks_die_out_the_estimate_is_the_floor_with_a_tight_interval(hashing_lab):
+    estimate = hashing_lab.methods("cuckoo", bins=4096, items=2048, trials=1, estimate_trials=128)[
+        "estimated"
+    ]
+    assert [bits(estimate.ci_low), bits(estimate.ci_high)] == pytest.approx([39, 39], abs=0.1)
 
 
 @pytest.mark.parametrize(("items", "bins", "floor"), [(5535, 8192, 41.1), (1024, 1638, 34.4)])

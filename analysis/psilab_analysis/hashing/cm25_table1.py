@@ -112,7 +112,7 @@ def _rebuild(cells: pd.DataFrame, rows: pd.DataFrame) -> tuple[pd.DataFrame, lis
         return cells, []
     rule = (
         f"From the paper's load, our arithmetic gives {len(cells) - len(odd)} of its {len(cells)} cells to "
-        f"within {slips.drop(list(odd)).abs().max():.2%}, so the gap lies in that one number."
+        f"within {slips.drop(list(odd)).abs().max():.3%}, so the gap lies in that one number."
     )
     lead = f"Why {far.sum()} cells for h = {line.functions:.0f} are over 2% off."
     return cells, [Paragraph(" ".join([rule, cause, *odd.values()]), lead=lead)]

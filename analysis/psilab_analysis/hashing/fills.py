@@ -55,7 +55,7 @@ def _figures(name: str, rows: pd.DataFrame) -> list[Figure]:
                 colour, marker = palette[text]
                 look = {"color": colour, "marker": marker, "markersize": 2.5, "linewidth": 1}
                 above.plot(line[x], line["load"], label=text, **look)
-                above.vlines(line[x], line["ci_low"], line["ci_high"], color=colour, linewidth=0.8)
+                above.vlines(line[x], line["ci_low"], line["ci_high"], color=colour, linewidth=0.6, alpha=0.4)
                 below.plot(line[x], line["cpu_seconds"] / line["trials"], **look)
         above.set_title(label(part, across))
         below.set_yscale("log")
@@ -91,7 +91,7 @@ def _table(name: str, rows: pd.DataFrame) -> Table:
             units.count(line["trials"].max()),
             *(_load_cell(where(line, max_evictions=limit)) for limit in limits),
         ]
-        for line in groups(rows, keys)
+        for line in groups(rows, keys, sort=True)
     ]
     header: list[Row] = [
         [Cell("", span=len(keys) + 1), Cell("Eviction limit", span=len(limits))],

@@ -31,6 +31,7 @@ def count_axis(axes: Axes, values: Sequence[float], title: str) -> None:
             axes.set_xscale("log", base=2)
         else:
             axes.set_xscale("symlog", base=2, linthresh=1, linscale=0.5)
+            axes.set_xlim(left=-0.3)
         low, high = math.ceil(math.log2(max(1, min(values)))), math.floor(math.log2(max(values)))
         axes.set_xticks([2.0**power for power in range(low, high + 1, max(1, math.ceil((high - low) / 5)))])
         axes.xaxis.set_minor_locator(NullLocator())

@@ -103,8 +103,8 @@ def misses(judgements: list[Judgement]) -> list[Paragraph]:
     if not sentences:
         return []
     cause = (
-        "The floor comes from two items whose independent locations all fall in one bin. "
-        "Distinct locations, which psilab's protocols use, remove it."
+        "This assumes independent hash functions, where all locations of two items may fall in one bin. "
+        "Distinct locations, which psilab's protocols use, remove that floor."
     )
     lead = (
         f"{units.plural(len(sentences), 'published table size misses', 'published table sizes miss')} 2⁻⁴⁰."

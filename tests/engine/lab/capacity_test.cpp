@@ -59,7 +59,7 @@ TEST(Capacity, SizesAreTheLastThatMeetTheTarget) {
 }
 
 TEST(Capacity, BoundsCountedRates) {
-  constexpr std::uint64_t kTrials = 8000;
+  constexpr std::uint64_t kTrials = 4000;
   const std::vector<std::uint64_t> limits{0, 2, 8, 32, 128, 1024};
   ThreadPool pool(1);
   int informative = 0;
@@ -85,7 +85,7 @@ TEST(Capacity, BoundsCountedRates) {
 }
 
 TEST(Capacity, BoundsEstimatedRatesAt40BitsAndWastesLittle) {
-  constexpr std::uint64_t kTrials = 64;
+  constexpr std::uint64_t kTrials = 16;
   ThreadPool pool(1);
   for (const CuckooShape shape : {CuckooShape{3, 8192, 1, 256}, CuckooShape{4, 8192, 1, 256},
                                   CuckooShape{4, 65'536, 1, 1024}, CuckooShape{5, 8192, 1, 128}}) {

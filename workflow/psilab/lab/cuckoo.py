@@ -57,7 +57,8 @@ def _plan(points: list[Point], seed: int) -> Plan:
         items = sorted({points[index]["items"] for index in group})
         limits = sorted({points[index]["hashing.max_evictions"] for index in group})
         task = {"task": "count", **design_of(first), "items": items, "limits": limits}
-        seconds = fill_seconds(task, items[-1], limits[-1]) / (5 if _in_lanes(first) else 1)
+        gain = 1 if not _in_lanes(first) else 7 if first["hashing.bins"] <= 2**14 else 2
+        seconds = fill_seconds(task, items[-1], limits[-1]) / gain
         for batch in batches(seed, first["trials"], _batch_of(first), seconds):
             yield group, {**task, **batch, "points": len(group)}
     for index, point in enumerate(points):
@@ -78,10 +79,11 @@ def _counted_row(point: Point, done: Done) -> Row:
     return {**counted(failures, sum(job["trials"] for job, _ in done)), "cpu_seconds": seconds}
 
 
-def _bound_row(bounds: Result) -> Row:
+def _bound_row(point: Point, bounds: Result) -> Row:
     """The best upper bound. Where analysis gives none, the floor that no way of inserting gets under."""
     upper = min(bounds["upper"], bounds["protocols"])
-    rate, side = (upper, "upper") if upper < 1 else (bounds["lower"], "lower")
+    recorded_by_protocols = point["hashing.insertion"] == "lookahead"
+    rate, side = (upper, "upper") if upper < 1 or recorded_by_protocols else (bounds["lower"], "lower")
     return {
         "method": "bound",
         "rate": rate,
@@ -108,7 +110,7 @@ def _rows(points: list[Point], done: list[Done], engine: Path) -> Iterator[tuple
     for index, bounds in enumerate(ask({"task": "bounds", "points": asked}, engine)["points"]):
         for row in (
             estimates.estimated_row(points[index], finished(index, "estimate"), bounds),
-            _bound_row(bounds),
+            _bound_row(points[index], bounds),
         ):
             if row and row["rate"] > 0:
                 yield index, row
@@ -121,7 +123,7 @@ KIND = Kind(
     [
         count_parameter("items", 0, 2**40, "Items to insert. Required."),
         count_parameter(
-            "trials", 1, 2**40, "Tables to fill for the counted rate. Default: about a second's worth."
+            "trials", 1, 2**40, "Tables to fill for the counted rate. Default: a few seconds' worth."
         ),
         *PARAMETERS,
         count_parameter(
@@ -129,7 +131,7 @@ KIND = Kind(
             0,
             2**30,
             "Tables to fill for the rare-event estimate, which needs ideal functions. 0 turns it off. "
-            "Default: about a second's worth, and none for tables of over a million bins or so.",
+            "Default: a few seconds' worth, and none where 128 would take longer.",
         ),
     ],
     _resolve,

@@ -93,5 +93,5 @@ def fill_seconds(design: Job, items: int, limit: int) -> float:
     longest = math.sqrt(bins) if design["insertion"] == "breadth-first" else limit / 8
     moves = full * min(-math.log(max(1 - items / full, 1e-9)), math.log(2 + longest)) * 2
     moves += limit * (design["stash"] + 1) if items > full and design["insertion"] != "breadth-first" else 0
-    move_seconds = 1e-8 * (1 if bins <= 2**18 else 2 if bins <= 2**22 else 6)
+    move_seconds = 1e-8 * (1 if bins <= 2**18 else 4 if bins <= 2**20 else 10)
     return float(5e-7 + bins * 1e-10 + moves * move_seconds)

@@ -12,6 +12,7 @@ from psilab.lab.statistics import student_quantile
 
 ROUND = 8  # the engine's trials take turns at this many tilts
 _FEWEST_EFFECTIVE = 10  # trials that carry the sum; with fewer, their spread says too little about the error
+_ALLOWANCE = 16  # among many depths, the last that looks sure may do so by having missed the worst tables
 _FLOOR = 2.0**-100  # the engine stops following walks a little below this, and rounds up
 _STAND_IN = {"insertion": "lookahead", "depths": [2**power for power in range(11)]}
 
@@ -28,7 +29,9 @@ def trial_seconds(point: Point) -> float:
     tables, searches = design["tables"], design["insertion"] == "breadth-first"
     limit = 1024 if searches else point["hashing.max_evictions"]
     fill = fill_seconds({**design, "bins": design["bins"] // tables}, point["items"] // tables, limit)
-    probes = (4 if tables == 1 else 16) * 128 * (min(limit, 8192) + 1) * 1.2e-8
+    # Most walks are given up as too rare long before a large limit, but the odd trapped one runs to its end.
+    moves = min(limit, 8192) + limit / 16 + 1
+    probes = (4 if tables == 1 else 16) * 128 * moves * 1.2e-8
     return float(fill * (3 if searches else 1.5) + probes * (design["stash"] + 1))
 
 
@@ -78,11 +81,14 @@ def _one_table(results: list[Result], trials: int) -> _Interval:
         list(map(math.fsum, zip(*(each[key] for each in results), strict=True)))
         for key in ("sums", "squares")
     )
-    intervals = [_interval(total, square, trials) for total, square in zip(sums, squares, strict=True)]
-    if intervals[-1] and intervals[-1].mean > _FLOOR:
-        return intervals[-1]
+    intervals = [_interval(*depth, trials) for depth in zip(sums, squares, strict=True)]
+    at_limit = intervals[-1]
+    if at_limit and at_limit.mean > _FLOOR:
+        return at_limit
     mean = sums[-1] / trials
-    high = min((interval.high for interval in intervals if interval), default=1.0)
+    high = min((_ALLOWANCE * interval.high for interval in intervals if interval), default=1.0)
+    if any(0 < total < trials * _FLOOR for total in sums):
+        high = min(high, math.sqrt(_FLOOR))  # however unsure, not wrong by 50 bits
     return _Interval(0, mean if mean > _FLOOR else 0, max(high, mean, _FLOOR))
 
 
