@@ -1,4 +1,4 @@
-"""The engine's `describe` and `resolve`, which are all that Python knows about protocols."""
+"""The engine's `describe`, `resolve` and `parties`, which are all that Python knows about protocols."""
 
 import json
 import os
@@ -30,7 +30,7 @@ def describe() -> dict[str, Any]:
 
 @cache
 def _describe(engine: Path) -> dict[str, Any]:
-    return _ask(engine, "describe", "")[0]
+    return dict(_ask(engine, ["describe"], "")[0])
 
 
 def protocols() -> dict[str, dict[str, Any]]:
@@ -43,16 +43,20 @@ def resolve(requests: list[dict[str, Any]]) -> list[dict[str, Any]]:
     distinct = list(dict.fromkeys(lines))
     batches = ["".join(distinct[start : start + _BATCH]) for start in range(0, len(distinct), _BATCH)]
     with ThreadPoolExecutor(machine.cores()) as pool:
-        answers = [one for batch in pool.map(partial(_ask, program(), "resolve"), batches) for one in batch]
+        answers = [one for batch in pool.map(partial(_ask, program(), ["resolve"]), batches) for one in batch]
     answer_to = dict(zip(distinct, answers, strict=True))
     return [answer_to[line] for line in lines]
 
 
-def _ask(engine: Path, command: str, lines: str) -> list[dict[str, Any]]:
-    done = subprocess.run([engine, command], input=lines, capture_output=True, encoding="utf-8", check=False)
+def parties(run: Path) -> list[dict[str, Any]]:
+    return list(_ask(program(), ["parties", str(run)], "")[0])
+
+
+def _ask(engine: Path, command: list[str], lines: str) -> list[Any]:
+    done = subprocess.run([engine, *command], input=lines, capture_output=True, encoding="utf-8", check=False)
     try:
         done.check_returncode()
         answers = done.stdout.splitlines() if lines else [done.stdout]
         return [json.loads(answer) for answer in answers]
     except (subprocess.CalledProcessError, ValueError) as error:
-        raise Refusal(f"`{engine} {command}` failed: {done.stderr.strip() or error}") from None
+        raise Refusal(f"`{engine} {command[0]}` failed: {done.stderr.strip() or error}") from None

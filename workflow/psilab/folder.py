@@ -11,7 +11,7 @@ RUN_COLUMNS = (
     *("experiment", "run_id", "repeat", "protocol", "preset", "large_size", "small_size", "item_bits"),
     *("queries", "servers", "live_servers", "threads", "network", "bandwidth", "rtt"),
     *("machine", "fidelity", "setup_fidelity", "time_scale", "compute_method"),
-    *("security_bits", "circuit_privacy", "flooding_bits", "error_bound_log2"),
+    *("security_bits", "circuit_privacy", "flooding_bits", "noise_headroom_bits", "error_bound_log2"),
     *("status", "reason", "result_size", "false_positives", "false_negatives"),
     *("setup_seconds", "setup_cpu_seconds", "setup_bytes"),
     *("online_seconds", "online_cpu_seconds", "online_bytes", "peak_rss_bytes"),
@@ -89,6 +89,16 @@ class Folder:
     def execution(self, run_id: str, repeat: int | str) -> Path:
         """What a run leaves for its verification."""
         return self.work / "executions" / f"{run_id}-{repeat}.json"
+
+    def scratch(self, run_id: str, repeat: int) -> Path:
+        return self.work / "scratch" / f"{run_id}-{repeat}"
+
+    def together(self, execution_id: str, repeat: int) -> Path:
+        """The results and untimed traces of many servers in one process."""
+        return self.work / "together" / f"{execution_id}-{repeat}"
+
+    def measurements(self, run_id: str, repeat: int) -> Path:
+        return self.run(run_id, repeat) / "measurements.csv"
 
     def record(self, run_id: str, repeat: int | str) -> Path:
         return self.run(run_id) / ("run.json" if repeat == 1 else f"run-{repeat}.json")

@@ -8,6 +8,7 @@ from typing import Any
 from psilab import engine, lab, summary
 from psilab.errors import Refusal, plural, quote, suggest
 from psilab.plan.build import Plan
+from psilab.plan.servers import LAYOUT
 from psilab.study.parameters import accepted, show_values
 from psilab.study.quantities import show_seconds
 
@@ -16,7 +17,8 @@ def print_plan_as_json(plan: Plan) -> None:
     entries = []
     for row in plan.run_rows:
         run = plan.runs[row["run_id"]]
-        details = {key: run.spec[key] for key in ("fidelity", "link", "parameters", "guarantees", "notes")}
+        shown = ("fidelity", "link", "links", *LAYOUT, "parameters", "guarantees", "notes")
+        details = {key: run.spec[key] for key in shown if key in run.spec}
         entries.append({"kind": "protocol"} | row | details | {"skipped": run.skip or None})
     for group in plan.trial_groups:
         about = {key: group[key] for key in ("kind", "experiment", "seed")}
@@ -34,6 +36,9 @@ def print_plan(plan: Plan) -> None:
             f"{run.spec['fidelity']}, queries={row['queries']} threads={row['threads']} "
             f"repeats={row['repeats']}"
         )
+        if "servers" in run.spec:
+            layout = {key: run.spec[key] for key in LAYOUT if run.spec[key]}
+            print(f"    {show_values({'servers': row['servers']} | layout)}")
         print(f"    {show_values(run.spec['parameters'])}")
         if run.skip:
             print(f"    will be skipped: {run.skip}")

@@ -58,6 +58,12 @@ class Session:
         # What `fidelity: auto` fell back to does not answer a study that now names its fidelity.
         if run and not run.spec["may_fall_back"] and record["fidelity"] != run.spec["fidelity"]:
             return None
+        if (
+            run
+            and record["status"] in _FINAL
+            and not self.out.measurements(record["run_id"], record["repeat"]).exists()
+        ):
+            return None
         return record.get("status")
 
     @classmethod
@@ -122,13 +128,15 @@ class Session:
 
     def set_inputs(self, set_id: str) -> list[Any]:
         source = self.plan.sets[set_id]
-        drawn_from = None if isinstance(source, FileSet) else source.get("large_set")
-        sets = [self.folder.items(drawn_from)] if drawn_from else []
+        recipe = {} if isinstance(source, FileSet) else source
+        drawn_from = filter(None, [recipe.get("large_set"), *recipe.get("small_sets", [])])
+        sets = map(self.folder.items, dict.fromkeys(drawn_from))
         return _inputs([self.plan_file, *sets], finished=self.out.items(set_id).exists())
 
     def run_inputs(self, run_id: str, repeat: str) -> list[Any]:
         run = self.plan.runs[run_id]
-        set_ids = [] if run.skip else [run.spec["sets"]["large"], *run.spec["sets"]["small"]]
+        used = run.spec["sets"]
+        set_ids = [] if run.skip else filter(None, [used["large"], *used["small"], used.get("updates")])
         sets = map(self.folder.items, dict.fromkeys(set_ids))
         return _inputs([self.plan_file, *sets], finished=f"{run_id}-{repeat}" not in self.pending)
 

@@ -23,7 +23,7 @@ def name_of(row: dict[str, Any], plan: Plan) -> str:
 
 
 def _shown(column: str, value: Any) -> str:
-    if column in ("protocol", "preset", "network", "fidelity"):
+    if column in ("protocol", "preset", "network", "fidelity", "topology", "server_groups"):
         return str(value)
     if column in ("bandwidth", "rtt"):
         return show_rate(value) if column == "bandwidth" else show_seconds(value)

@@ -1,22 +1,19 @@
 """Gathers the records of the plan's own jobs, and of no others, into the three tables."""
 
-import csv
-import io
-import re
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from psilab import engine, lab
 from psilab.errors import Refusal
-from psilab.files import atomic, read_json, write_json
+from psilab.files import read_json, write_json
 from psilab.folder import MEASUREMENT_COLUMNS, Folder
 from psilab.jobs import events
+from psilab.jobs.csv_files import join_csv, write_csv
 
 Row = dict[str, Any]
-_FELL_BACK = "Some runs are modelled, since their links could not be emulated. runs.csv has the reasons."
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FELL_BACK = "Some runs are {}, since their links could not be emulated. runs.csv has the reasons."
 
 
 def main(folder: Folder, plan_id: str) -> None:
@@ -25,9 +22,9 @@ def main(folder: Folder, plan_id: str) -> None:
     folder.collected.unlink(missing_ok=True)
     folder.report.unlink(missing_ok=True)
     notes: dict[str, None] = dict.fromkeys(plan["manifest"]["notes"])
-    _write_csv(folder.table("runs"), plan["run_columns"], _run_rows(folder, plan, notes))
-    _write_csv(folder.table("measurements"), MEASUREMENT_COLUMNS, _measurement_rows(folder, plan))
-    _write_csv(folder.table("hashing"), plan["hashing_columns"], _hashing_rows(folder, plan, notes))
+    write_csv(folder.table("runs"), plan["run_columns"], _run_rows(folder, plan, notes))
+    join_csv(folder.table("measurements"), MEASUREMENT_COLUMNS, _measurement_files(folder, plan))
+    write_csv(folder.table("hashing"), plan["hashing_columns"], _hashing_rows(folder, plan, notes))
     write_json(folder.manifest, plan["manifest"] | {"notes": list(notes)})
     write_json(
         folder.collected, {"status": "ok", "content": plan["content"], "plan": plan_id, "at": time.time()}
@@ -39,20 +36,15 @@ def _run_rows(folder: Folder, plan: dict[str, Any], notes: dict[str, None]) -> I
         for repeat in range(1, row["repeats"] + 1):
             record = read_json(folder.record(row["run_id"], repeat))
             if record["status"] == "ok" and record["reason"]:
-                notes[_FELL_BACK] = None
-            how = {
-                "machine": record["machine"]["name"],
-                "setup_fidelity": record["fidelity"],
-                "compute_method": record["fidelity"] and "measured",
-            }
-            yield row | record | how
+                notes[_FELL_BACK.format(record["fidelity"])] = None
+            yield row | record | {"machine": record["machine"]["name"]}
 
 
-def _measurement_rows(folder: Folder, plan: dict[str, Any]) -> Iterator[Row]:
+def _measurement_files(folder: Folder, plan: dict[str, Any]) -> Iterator[Path]:
     repeats = ((row["run_id"], n) for row in plan["run_rows"] for n in range(1, row["repeats"] + 1))
     for run_id, repeat in dict.fromkeys(repeats):
-        for values in read_json(folder.record(run_id, repeat)).get("measurements", []):
-            yield dict(zip(MEASUREMENT_COLUMNS, [run_id, repeat, *values], strict=True))
+        if read_json(folder.record(run_id, repeat))["status"] in ("ok", "wrong"):
+            yield folder.measurements(run_id, repeat)
 
 
 def _hashing_rows(folder: Folder, plan: dict[str, Any], notes: dict[str, None]) -> Iterator[Row]:
@@ -68,19 +60,3 @@ def _hashing_rows(folder: Folder, plan: dict[str, Any], notes: dict[str, None]) 
             raise Refusal(f"{group['experiment']}: {fault}") from None
         for index, row in rows:
             yield {"experiment": group["experiment"]} | group["cells"][index] | row
-
-
-def _write_csv(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    with atomic(path) as file, io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="") as text:
-        writer = csv.writer(text)
-        writer.writerow(map(_cell, columns))
-        writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        return int(value)
-    # An apostrophe keeps a spreadsheet from running text as a formula.
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-Traces = dict[str, Any]
+from psilab.jobs.traces import Traces
 
 _UNITS = {"compute_seconds": "s", "wait_seconds": "s", "cpu_seconds": "s", "bytes_sent": "B"}
 
@@ -39,6 +39,8 @@ def measurements(traces: Traces) -> Iterator[dict[str, Any]]:
         for stage, rest in idle.items():
             totals[stage, party, "", "idle", "wait_seconds"] += max(rest, 0.0)
     for (stage, party, peer, name, metric), value in sorted(totals.items(), key=lambda total: total[0][0]):
+        if not round(value, 9):
+            continue
         yield {
             "query": stage,
             "party": party,
@@ -59,9 +61,10 @@ def cost_columns(traces: Traces, queries: int) -> dict[str, float]:
     }
     for stage, seconds in stage_seconds(traces).items():
         totals["online_seconds" if stage else "setup_seconds"] += seconds
-    for row in measurements(traces):
-        if row["metric"] in ("cpu_seconds", "bytes_sent"):
-            totals[f"{row['phase']}_{row['metric'].removesuffix('_sent')}"] += row["value"]
+    for event in (event for trace in traces.values() for event in trace["events"]):
+        phase = "online" if event["query"] else "setup"
+        totals[f"{phase}_cpu_seconds"] += event["cpu_seconds"]
+        totals[f"{phase}_bytes"] += event["bytes"] if event["kind"] == "send" else 0
     means = {key: round(total / (queries if "online" in key else 1), 9) for key, total in totals.items()}
     whole = {key: int(value) for key, value in means.items() if key.endswith("bytes") and value.is_integer()}
     return means | whole | {"peak_rss_bytes": max(trace["peak_rss_bytes"] for trace in traces.values())}

@@ -1,14 +1,14 @@
 """Checks one repeat's results, writes them out in the users' spelling, and writes its record last."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from psilab.errors import Refusal
 from psilab.files import atomic, read_json, write_json
 from psilab.folder import FORMAT_VERSION, Folder
-from psilab.jobs import costs, events
+from psilab.jobs import events
 from psilab.jobs.verdict import Verdict
-from psilab.sets import storage
+from psilab.sets import storage, updates
 from psilab.sets.arithmetic import Items
 from psilab.study.quantities import show_seconds
 
@@ -16,21 +16,18 @@ from psilab.study.quantities import show_seconds
 def main(folder: Folder, run_id: str, repeat: str) -> None:
     job = read_json(folder.job(run_id))
     place = folder.run(run_id, int(repeat))
-    record = {"format_version": FORMAT_VERSION, "run_id": run_id, "repeat": int(repeat)}
+    record: dict[str, Any] = {"format_version": FORMAT_VERSION, "run_id": run_id, "repeat": int(repeat)}
     record |= read_json(folder.execution(run_id, repeat)) | {"versions": job["versions"]}
+    costs = record.pop("costs", {})
     if record["status"] == "ok":
         try:
             record |= _verify(folder, place, job["spec"])
         except storage.Damaged as fault:
             record |= {"status": "failed", "reason": f"party {job['spec']['output_party']}: {fault}"}
     if record["status"] in ("ok", "wrong"):
-        traces = {role: read_json(place / f"trace-{role}.json") for role in job["spec"]["threads"]}
-        record |= costs.cost_columns(traces, len(job["spec"]["small_sizes"]))
-        record["measurements"] = [list(row.values()) for row in costs.measurements(traces)]
+        record |= costs
     write_json(folder.record(run_id, int(repeat)), record)
-    took = (
-        f", {show_seconds(float(str(record['online_seconds'])))} a query" if record["status"] == "ok" else ""
-    )
+    took = f", {show_seconds(record['online_seconds'])} a query" if record["status"] == "ok" else ""
     events.done(
         folder, f"{job['name']}{f' (repeat {repeat})' if repeat != '1' else ''}: {record['status']}{took}"
     )
@@ -39,7 +36,11 @@ def main(folder: Folder, run_id: str, repeat: str) -> None:
 def _verify(folder: Folder, place: Path, spec: dict[str, Any]) -> dict[str, Any]:
     verdict = Verdict()
     large, large_spellings = _input_set(folder, spec["sets"]["large"])
+    changes = _changes(folder, spec)
     for query, set_id in enumerate(spec["sets"]["small"], 1):
+        if query > 1 and "updates" in spec:
+            gained, lost = next(changes), next(changes)
+            large = (large - lost) | gained
         small, small_spellings = _input_set(folder, set_id)
         result = _result(place / f"result-{query}.items", small.item_bits)
         own, other = (small, large) if spec["output_party"] == "small" else (large, small)
@@ -58,11 +59,14 @@ def _verify(folder: Folder, place: Path, spec: dict[str, Any]) -> dict[str, Any]
     return found
 
 
+def _changes(folder: Folder, spec: dict[str, Any]) -> Iterator[Items]:
+    whole = storage.load_input(folder.items(spec["sets"]["updates"]))
+    yield from map(Items.of, whole.split(updates.sizes(spec)))
+
+
 def _input_set(folder: Folder, set_id: str) -> tuple[Items, dict[str, str]]:
-    try:
-        items = Items.of(storage.load(folder.items(set_id)))
-    except storage.Damaged as fault:
-        raise Refusal(f"{fault}. Delete {folder.items(set_id)}, and it will be made again.") from None
+    """The servers' sets are stored as one, so this gives their union."""
+    items = Items.of(storage.load_input(folder.items(set_id))).distinct()
     return items, read_json(folder.spellings(set_id)) if folder.spellings(set_id).exists() else {}
 
 

@@ -9,6 +9,7 @@ from psilab.study.settings import PARAMETER_GROUPS, Layer, dotted_keys, value_of
 
 Row = dict[str, Any]
 
+SERVER_GROUPS = "server_groups"
 RUN_COLUMN_OF = {
     "sets.large": "large_size",
     "sets.small": "small_size",
@@ -20,7 +21,9 @@ RUN_COLUMN_OF = {
 
 def swept_columns(experiment: Experiment, column_of: Callable[[str], str | None]) -> dict[str, str]:
     """Each swept key's column: one that the table always has, or else one under the key's own name."""
-    return {key: column_of(key) or key for key in experiment.varied}
+    swept = {key: column_of(key) or key for key in experiment.varied}
+    servers = (layer["servers"].value for axis in experiment.axes for layer in axis if "servers" in layer)
+    return swept | ({SERVER_GROUPS: SERVER_GROUPS} if any(isinstance(one, tuple) for one in servers) else {})
 
 
 def cell(point: Layer, key: str, resolved: Row) -> Any:

@@ -3,19 +3,20 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from psilab import engine, machine
+from psilab import engine
 from psilab.errors import Problems, quote, suggest
 from psilab.files import content_id
 from psilab.folder import FORMAT_VERSION
-from psilab.plan import columns
+from psilab.plan import columns, fidelity
+from psilab.plan.servers import LAYOUT, ServerChooser, Servers, refuse_server_keys
 from psilab.plan.set_choice import Choice, SetChooser, size_of
 from psilab.study import model, parameters
 from psilab.study.expand import Experiment
 from psilab.study.networks import Network, Profiles, network_of
-from psilab.study.quantities import show_bytes
 from psilab.study.settings import BAD, PARAMETER_GROUPS, Layer, dotted_keys, line_of, value_of
 
 ROLES = ("large", "small")
+_GUARANTEES = ("security_bits", "circuit_privacy", "flooding_bits", "noise_headroom_bits", "error_bound_log2")
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Point:
     settings: Layer
     network: Network
     choice: Choice
+    servers: Servers | None
     written: dict[str, Any]  # The parameters as the study gives them.
     request: dict[str, Any]
     answer: dict[str, Any] = field(default_factory=dict)
@@ -50,6 +52,10 @@ class Point:
         }
         return {role: value_of(self.settings, key) for role, key in keys.items()}
 
+    @property
+    def server_count(self) -> int:
+        return self.servers.count if self.servers else 1
+
     def row(self, swept_keys: list[str]) -> columns.Row:
         """The columns of runs.csv that are known before the run."""
         resolved = {
@@ -57,6 +63,7 @@ class Point:
             **self.answer["parameters"],
             **{f"network.{key}": value for key, value in self.network.link.items()},
             **{f"threads.{role}": count for role, count in self.threads.items()},
+            **(self._of_servers(self.servers) if self.servers else dict.fromkeys(LAYOUT)),
         }
         return {
             "experiment": self.experiment.name,
@@ -67,18 +74,22 @@ class Point:
             "small_size": max(self.request["small_sizes"]),
             "item_bits": self.answer["item_bits"],
             "queries": len(self.request["small_sizes"]),
-            "servers": 1,
-            "live_servers": 1,
+            "servers": self.server_count,
+            "live_servers": resolved["live_servers"] or 1,
             "threads": max(self.threads.values()),
             "network": self.network.name,
             "bandwidth": self.network.bandwidth,
             "rtt": self.network.link["rtt"],
-            **{
-                key: self.answer["guarantees"].get(key)
-                for key in ("security_bits", "circuit_privacy", "flooding_bits", "error_bound_log2")
-            },
+            **{key: self.answer["guarantees"].get(key) for key in _GUARANTEES},
             **{key: columns.cell(self.settings, key, resolved) for key in swept_keys},
         }
+
+    def _of_servers(self, servers: Servers) -> columns.Row:
+        cells = {**self.answer["layout"], columns.SERVER_GROUPS: servers.describe()}
+        for party, network in (("leader", servers.leader), ("client", servers.client)):
+            cells |= {f"{party}.network": network.name, f"{party}.network.bandwidth": network.bandwidth}
+            cells |= {f"{party}.network.{key}": value for key, value in network.link.items()}
+        return cells
 
 
 def check_point(
@@ -91,10 +102,20 @@ def check_point(
                 settings[key].line, key, "applies to hashing experiments. Give a `kind`, or remove it"
             )
     network = network_of(settings, profiles, problems)
-    choice = chooser.choose(settings, experiment)
     protocol = _protocol(settings, experiment, problems)
+    servers = None
+    if protocol.get("many_servers") if protocol else "servers" in settings:
+        servers = ServerChooser(settings, experiment, profiles, chooser, problems).choose()
+        # What synthetic servers hold is for `resolve` to say.
+        large = (servers.pool or 0) if servers else None
+    else:
+        large = chooser.large_party(settings, experiment)
+    choice = chooser.choose(settings, experiment, large)
     if not protocol:
         return None
+    if not protocol.get("many_servers"):
+        able = [name for name, one in engine.protocols().items() if one.get("many_servers")]
+        refuse_server_keys(settings, protocol["name"], able, problems)
     preset = _preset(settings, protocol, problems)
     declared = parameters.declared_by(protocol["parameters"])
     written = parameters.typed_parameters(settings, protocol["name"], declared, problems)
@@ -118,7 +139,11 @@ def check_point(
         "rtt": network.link["rtt"],
         "parameters": values,
     }
-    return Point(experiment, settings, network, choice, written, request)
+    point = Point(experiment, settings, network, choice, servers, written, request)
+    if servers:
+        largest = max(group.large_size for group in servers.groups)
+        request |= servers.request(settings) | {"large_size": largest, "threads": point.threads}
+    return point
 
 
 def _protocol(settings: Layer, experiment: Experiment, problems: Problems) -> dict[str, Any] | None:
@@ -156,9 +181,22 @@ def resolve(points: list[Point], chooser: SetChooser, problems: Problems) -> Non
         for error in answer["errors"]:
             problems.add(_line_at_fault(point, error["key"]), error["key"], error["message"])
         if not answer["errors"]:
-            chooser.fits_width(point.settings, point.choice, answer["item_bits"], point.experiment.line)
-            for note in answer["notes"]:
-                point.experiment.note(note)
+            _check_answer(point, chooser, problems)
+
+
+def _check_answer(point: Point, chooser: SetChooser, problems: Problems) -> None:
+    answer, choice, experiment = point.answer, point.choice, point.experiment
+    if point.servers and not point.servers.pool:
+        choice.large = sum(answer["held_sizes"])
+    chooser.fits_width(point.settings, choice, answer["item_bits"], experiment.line, answer.get("updates"))
+    obstacle = fidelity.why_not_emulated(answer, point.server_count)
+    if obstacle and value_of(point.settings, "fidelity") == "emulated":
+        message = f"emulated runs every server in full, but {obstacle}. Give replayed, or leave it out"
+        problems.add(point.settings["fidelity"].line, "fidelity", message)
+    if choice.shared < choice.overlap:
+        experiment.note("Where the large set is too small for the overlap, all of its items are shared.")
+    for note in answer["notes"]:
+        experiment.note(note)
 
 
 def _line_at_fault(point: Point, key: str) -> int:
@@ -183,10 +221,12 @@ def name_runs(points: list[Point], chooser: SetChooser, no_namespaces: str | Non
                 for key in ("protocol", "preset", "large_size", "small_sizes", "synthetic")
             },
             **{key: point.answer[key] for key in ("item_bits", "parameters")},
+            **{key: point.answer[key] for key in ("updates", "held_sizes") if point.answer.get(key)},
+            **_layout(point),
             "threads": point.threads,
-            "sets": chooser.register(point.choice, point.answer["item_bits"]),
+            "sets": chooser.register(point.choice, point.answer["item_bits"], point.answer.get("updates")),
             "link": point.network.link,
-            "fidelity": asked if asked != "auto" else "modelled" if no_namespaces else "emulated",
+            "fidelity": fidelity.chosen(asked, point.answer, point.server_count, no_namespaces),
             "sources": {"shared": shared_source, "protocol": protocol["source_hash"]},
         }
         point.run_id = content_id("r", identity)
@@ -195,11 +235,14 @@ def name_runs(points: list[Point], chooser: SetChooser, no_namespaces: str | Non
                 **identity,
                 "result": protocol["result"],
                 **{key: point.answer[key] for key in ("output_party", "guarantees", "notes")},
+                **{key: point.answer[key] for key in ("figures", "disk_bytes") if key in point.answer},
                 "may_fall_back": True,
             }
-            runs[point.run_id] = Run(
-                spec, skip=_why_skipped(spec, point.answer["memory_bytes"], no_namespaces)
-            )
+            runs[point.run_id] = Run(spec, skip=fidelity.why_skipped(spec, point.answer, no_namespaces))
+        if identity["fidelity"] == "emulated" and (
+            note := fidelity.crowding(point.server_count, point.threads["large"])
+        ):
+            point.experiment.note(note)
         run = runs[point.run_id]
         run.repeats = max(run.repeats, point.repeats)
         run.timeout = max(run.timeout, value_of(point.settings, "timeout"))
@@ -207,12 +250,7 @@ def name_runs(points: list[Point], chooser: SetChooser, no_namespaces: str | Non
     return runs
 
 
-def _why_skipped(spec: dict[str, Any], memory_bytes: int, no_namespaces: str | None) -> str:
-    if (threads := max(spec["threads"].values())) > machine.cores():
-        return f"it needs {threads} threads, and this machine has {machine.cores()}"
-    if memory_bytes > machine.memory_bytes():
-        has = show_bytes(machine.memory_bytes())
-        return f"it needs about {show_bytes(memory_bytes)} of memory, and this machine has {has}"
-    if no_namespaces and spec["fidelity"] != "modelled":
-        return f"this machine cannot give fidelity {spec['fidelity']}: {no_namespaces}"
-    return ""
+def _layout(point: Point) -> dict[str, Any]:
+    if not point.servers:
+        return {}
+    return {"servers": point.request["servers"], **point.answer["layout"], "links": point.servers.links()}

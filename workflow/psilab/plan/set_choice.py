@@ -11,6 +11,7 @@ from psilab import machine
 from psilab.errors import Problems
 from psilab.files import content_id
 from psilab.sets import storage
+from psilab.sets.pool import pooled
 from psilab.sets.reader import FileSet, FileSpec, read_set
 from psilab.sets.text import BadFile
 from psilab.study import paths
@@ -22,7 +23,7 @@ MOST_QUERIES = 10_000
 # Raise this whenever the same recipe would give other items.
 _GENERATOR_VERSION = 1
 # Verifying holds a set as stored, and again as sorted keys.
-_BYTES_A_NUMBER = 24
+BYTES_A_NUMBER = 24
 _BYTES_A_TEXT = 160
 
 Source = int | FileSet
@@ -32,12 +33,26 @@ def size_of(source: Source) -> int:
     return source if isinstance(source, int) else source.size
 
 
+@dataclass(frozen=True)
+class Part:
+    """Some servers that each hold `size` items: synthetic ones, or the next of a file from `start`."""
+
+    servers: int
+    size: int
+    file: FileSet | None = None
+    start: int = 0
+
+
 @dataclass
 class Choice:
-    large: Source
+    large: Source  # With many servers, what the live ones hold between them.
     small: list[Source]  # One a query.
-    shared: int  # How many items of each synthetic small set are in the large one.
+    overlap: int  # How many items of each synthetic small set are meant to be in the large one.
     seed: int
+
+    @property
+    def shared(self) -> int:
+        return min(self.overlap, size_of(self.large))
 
     @property
     def synthetic(self) -> bool:
@@ -49,16 +64,28 @@ class SetChooser:
         self.base = base
         self._problems = problems
         self._read: dict[FileSpec, FileSet | BadFile] = {}
+        self._pools: dict[tuple[Part, ...], FileSet] = {}
         self.sets: dict[str, FileSet | dict[str, Any]] = {}
 
-    def choose(self, point: Layer, experiment: Experiment) -> Choice | None:
-        large, small = (self._sources(point, f"sets.{role}", experiment) for role in ("large", "small"))
-        queries, overlap, seed = (value_of(point, key) for key in ("queries", "sets.overlap", "seed"))
-        if not large or not small or BAD in (queries, overlap, seed):
-            return None
+    def large_party(self, point: Layer, experiment: Experiment) -> Source | None:
+        large = self.sources(point, "sets.large", experiment)
         if len(large) > 1:
             message = f"names {len(large)} files, but the large party has one set. Join them, or name one"
             self._complain(point, "sets.large.file", message)
+        return large[0] if len(large) == 1 else None
+
+    def pool(self, parts: list[Part]) -> FileSet:
+        """The servers' items as one set file, so that a thousand servers do not take a thousand jobs."""
+        if (key := tuple(parts)) not in self._pools:
+            self._pools[key] = pooled(
+                [(one.file, one.start, one.servers * one.size) for one in parts if one.file]
+            )
+        return self._pools[key]
+
+    def choose(self, point: Layer, experiment: Experiment, large: Source | None) -> Choice | None:
+        small = self.sources(point, "sets.small", experiment)
+        queries, overlap, seed = (value_of(point, key) for key in ("queries", "sets.overlap", "seed"))
+        if large is None or not small or BAD in (queries, overlap, seed):
             return None
         if len(small) > 1 and queries != len(small) and "queries" in point and not point["queries"].inherited:
             self._complain(
@@ -68,23 +95,28 @@ class SetChooser:
         if queries > MOST_QUERIES:
             self._complain(point, "queries", f"{queries:,} is over the limit of {MOST_QUERIES:,}")
             return None
-        choice = Choice(large[0], small if len(small) > 1 else small * queries, 0, seed)
+        choice = Choice(large, small if len(small) > 1 else small * queries, 0, seed)
         if isinstance(small[0], int):
-            wanted = int((Decimal(str(overlap)) * small[0]).to_integral_value(ROUND_HALF_UP))
-            choice.shared = min(wanted, size_of(choice.large))
-            if choice.shared < wanted:
-                experiment.note(
-                    "Where the large set is too small for the overlap, all of its items are shared."
-                )
+            choice.overlap = int((Decimal(str(overlap)) * small[0]).to_integral_value(ROUND_HALF_UP))
         elif isinstance(choice.large, int):
             experiment.note("The large set is synthetic, so it shares no item with the small set's file.")
-        elif value_of(point, "sets.large.fold_case") != value_of(point, "sets.small.fold_case"):
+        elif choice.large.folded != small[0].folded:
             experiment.note("Only one set has fold_case, so the other's items match only in lower case.")
         return choice if self._fits_memory(point, choice) else None
 
-    def fits_width(self, point: Layer, choice: Choice, item_bits: int, fallback: int) -> bool:
+    def fits_width(
+        self,
+        point: Layer,
+        choice: Choice,
+        item_bits: int,
+        fallback: int,
+        updates: dict[str, int] | None = None,
+    ) -> bool:
         sizes = [size_of(choice.large), *map(size_of, choice.small)]
         distinct = sizes[0] + sizes[1] - choice.shared if choice.synthetic else max(sizes)
+        if updates:
+            growth = max(0, updates["insertions"] - updates["deletions"]) * (len(choice.small) - 2)
+            distinct = max(distinct, sizes[0] + growth + updates["insertions"])
         if distinct > 2**item_bits:
             self._problems.add(
                 line_of(point, "sets.item_bits", line_of(point, "sets", fallback)),
@@ -94,7 +126,7 @@ class SetChooser:
             )
         return bool(distinct <= 2**item_bits)
 
-    def register(self, choice: Choice, item_bits: int) -> dict[str, Any]:
+    def register(self, choice: Choice, item_bits: int, updates: dict[str, int] | None) -> dict[str, Any]:
         """Adds the sets to those that the study needs, and gives their ids."""
         common: dict[str, Any] = {
             "generator": _GENERATOR_VERSION,
@@ -106,7 +138,11 @@ class SetChooser:
         if isinstance(choice.large, FileSet):
             common["large_set"] = large
         small = [self._add(source, common | {"query": query}) for query, source in enumerate(choice.small, 1)]
-        return {"large": large, "small": small}
+        if not updates:
+            return {"large": large, "small": small}
+        drawn_from = {"large_set": large, "small_sets": small[1:]}
+        size = sum(updates.values()) * len(small[1:])
+        return {"large": large, "small": small, "updates": self._add(size, common | drawn_from | updates)}
 
     def _add(self, source: Source, recipe: dict[str, Any]) -> str:
         if isinstance(source, FileSet):
@@ -121,7 +157,7 @@ class SetChooser:
         self._problems.add(line_of(point, key, line_of(point, key.rpartition(".")[0], 1)), key, message)
 
     def _fits_memory(self, point: Layer, choice: Choice) -> bool:
-        most = machine.memory_bytes() // (_BYTES_A_NUMBER if choice.synthetic else _BYTES_A_TEXT)
+        most = machine.memory_bytes() // (BYTES_A_NUMBER if choice.synthetic else _BYTES_A_TEXT)
         for key, source in (("sets.large", choice.large), ("sets.small", choice.small[0])):
             if (size := size_of(source)) > most:
                 memory = show_bytes(machine.memory_bytes())
@@ -130,7 +166,7 @@ class SetChooser:
                 return False
         return True
 
-    def _sources(self, point: Layer, key: str, experiment: Experiment) -> list[Source]:
+    def sources(self, point: Layer, key: str, experiment: Experiment) -> list[Source]:
         """Empty where there is a problem."""
         given = {name[len(key) + 1 :]: one.value for name, one in point.items() if name.startswith(f"{key}.")}
         if any(value is BAD for value in given.values()):

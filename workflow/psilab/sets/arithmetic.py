@@ -51,6 +51,20 @@ class Items:
         new = (fewer - more).keys
         return Items(np.insert(more.keys, np.searchsorted(more.keys, new), new), self.item_bits)
 
+    def distinct(self) -> "Items":
+        first = np.ones(len(self), np.bool_)
+        first[1:] = self.keys[1:] != self.keys[:-1]
+        return self if first.all() else Items(self.keys[first], self.item_bits)
+
+    def stored(self) -> storage.Stored:
+        if self.item_bits == storage.TEXT:
+            return storage.unpack(storage.pack_texts(list(self.keys)))
+        body = self._rows()[:, : storage.width(self.item_bits)].tobytes()
+        return storage.Stored(len(self), self.item_bits, memoryview(body))
+
+    def _rows(self) -> NDArray[np.uint8]:
+        return np.ascontiguousarray(self.keys).view(np.uint8).reshape(len(self), self.keys.itemsize)
+
     def has_repeats(self) -> bool:
         return bool((self.keys[1:] == self.keys[:-1]).any())
 
@@ -69,7 +83,7 @@ class Items:
             escaped = (spellings.get(text, text).replace("\r", "\\r").replace("\n", "\\n") for text in texts)
             yield from (f"{line}\n".encode() for line in sorted(escaped))
             return
-        rows = np.ascontiguousarray(self.keys).view(np.uint8).reshape(len(self), self.keys.itemsize)
+        rows = self._rows()
         if self.item_bits > 64:
             rows = rows[np.lexsort(rows.view("<u8").T)]
         digits = (self.item_bits + 3) // 4

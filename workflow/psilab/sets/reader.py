@@ -47,6 +47,7 @@ class FileSet:
     packed: bytes  # The whole .items file.
     spellings: dict[str, str]  # The user's spelling of each item that folding changed.
     notes: list[str]
+    folded: bool
 
 
 def read_set(spec: FileSpec) -> FileSet:
@@ -59,7 +60,9 @@ def read_set(spec: FileSpec) -> FileSet:
     except MemoryError:
         raise _too_big() from None
     set_id = content_id("f", [hashlib.sha256(packed).hexdigest(), spellings])
-    return FileSet(set_id, len(items), packed, spellings, [f"{spec.path.name} {note}." for note in notes])
+    return FileSet(
+        set_id, len(items), packed, spellings, [f"{spec.path.name} {note}." for note in notes], spec.fold_case
+    )
 
 
 def _cells(stream: io.BufferedIOBase, spec: FileSpec, notes: list[str]) -> Iterator[tuple[int, str]]:

@@ -2,9 +2,11 @@
 
 import itertools
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+from psilab.errors import Refusal
 
 _HEADER = struct.Struct("<8sQII")
 _MAGIC = b"psiset01"
@@ -37,6 +39,43 @@ class Stored:
     def texts(self) -> Iterator[bytes]:
         ends = itertools.accumulate(self.body[: 4 * self.count].cast("I"), initial=4 * self.count)
         return (bytes(self.body[start:end]) for start, end in itertools.pairwise(ends))
+
+    def split(self, sizes: Iterable[int]) -> Iterator["Stored"]:
+        """Parts of these sizes, one after the other."""
+        step = 4 if self.item_bits == TEXT else width(self.item_bits)
+        start, text_start = 0, step * self.count
+        for size in sizes:
+            body = self.body[start : start + size * step]
+            start += size * step
+            if self.item_bits == TEXT:
+                text_end = text_start + sum(body.cast("I"))
+                body, text_start = memoryview(b"".join((body, self.body[text_start:text_end]))), text_end
+            yield Stored(size, self.item_bits, body)
+
+    def packed(self) -> bytes:
+        return header(self.count, self.item_bits) + self.body
+
+
+def joined(parts: list[Stored]) -> Stored:
+    """The inverse of `split`. An item may then come more than once."""
+    item_bits = parts[0].item_bits
+    pieces = [part.body for part in parts]
+    if item_bits == TEXT:
+        pieces = [one.body[: 4 * one.count] for one in parts] + [one.body[4 * one.count :] for one in parts]
+    return Stored(sum(part.count for part in parts), item_bits, memoryview(b"".join(pieces)))
+
+
+def unpack(packed: bytes) -> Stored:
+    """For what psilab has just packed itself."""
+    _, count, item_bits, _ = _HEADER.unpack_from(packed)
+    return Stored(count, item_bits, memoryview(packed)[_HEADER.size :])
+
+
+def load_input(path: Path) -> Stored:
+    try:
+        return load(path)
+    except Damaged as fault:
+        raise Refusal(f"{fault}. Delete {path}, and it will be made again.") from None
 
 
 def load(path: Path) -> Stored:

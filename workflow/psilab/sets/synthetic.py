@@ -29,10 +29,23 @@ def write(file: BinaryIO, recipe: dict[str, Any], large_file: storage.Stored | N
         return
     if item_bits == storage.TEXT:
         for chunk in _ranges(size):
-            file.write(np.full(len(chunk), _TEXT_BITS // 4, "<u4").tobytes())
+            file.write(_text_lengths(len(chunk)))
     for chunk in _ranges(size):
         indices = _small_indices(chunk, recipe) if "query" in recipe else chunk
         file.write(_items(indices, item_bits, f"{seed}").tobytes())
+
+
+def stream(item_bits: int, key: str) -> Iterator[storage.Stored]:
+    """Every item of this kind once, a few thousand at a time."""
+    for chunk in _ranges(2 ** min(item_bits or _TEXT_BITS, 62)):
+        lengths = _text_lengths(len(chunk)) if item_bits == storage.TEXT else b""
+        yield storage.Stored(
+            len(chunk), item_bits, memoryview(lengths + _items(chunk, item_bits, key).tobytes())
+        )
+
+
+def _text_lengths(count: int) -> bytes:
+    return np.full(count, _TEXT_BITS // 4, "<u4").tobytes()
 
 
 def hexadecimal(rows: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -60,7 +73,7 @@ def _small_indices(positions: Words, recipe: dict[str, Any]) -> Words:
 
 
 def _against_file(recipe: dict[str, Any], large_file: storage.Stored) -> bytes:
-    theirs = list(large_file.texts())
+    theirs = list(dict.fromkeys(large_file.texts()))  # Servers may share items.
     # Keyed by the file's content too, so that these items cannot be in the file.
     key = f"{recipe['seed']} {recipe['large_set']}"
     items = []

@@ -11,7 +11,8 @@ from psilab.study.document import Node
 from psilab.study.settings import BAD, PARAMETER_GROUPS, Layer, dotted_keys, entries, flatten, value_of
 
 _SETS = ("sets.large", "sets.small")
-_NETWORK_CORE = ("network", "network.bandwidth", "network.up", "network.down")
+_NETWORKS = ("network", "leader.network", "client.network")
+_NETWORK_CORE = ("", ".bandwidth", ".up", ".down")
 
 
 @dataclass
@@ -98,11 +99,13 @@ def merge(earlier: Layer, later: Layer) -> Layer:
     replaced: tuple[str, ...] = ()
     if "threads" in later:
         replaced += ("threads.",)
-    if "network" in later:
-        # A lone `network.tcp` or `network.loss` is meant for whichever network is named later.
-        replaced += ("network.",) if any(key in earlier for key in _NETWORK_CORE) else ("network.rtt",)
-    if "network.bandwidth" in later:
-        replaced += ("network.up", "network.down")
+    for key in _NETWORKS:
+        if key in later:
+            # A lone `network.tcp` or `network.loss` is meant for whichever network is named later.
+            had_one = any(key + ending in earlier for ending in _NETWORK_CORE)
+            replaced += (f"{key}.",) if had_one else (f"{key}.rtt",)
+        if f"{key}.bandwidth" in later:
+            replaced += (f"{key}.up", f"{key}.down")
     for key in _SETS:
         if key in later:
             replaced += (f"{key}.",)
@@ -139,4 +142,7 @@ def _meaning(layer: Layer, key: str) -> object:
     if key.startswith(PARAMETER_GROUPS):
         written = layer[key].value.plain() if key in layer else None
         return None if model.is_auto(written) else quantities.guess(written)
-    return value_of(layer, key) if key in dotted_keys(model.Settings) else BAD
+    value = value_of(layer, key) if key in dotted_keys(model.Settings) else BAD
+    if isinstance(value, tuple):
+        return [{name: setting.value for name, setting in group.items()} for group in value]
+    return value

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
+from psilab.errors import quote
 from psilab.study import quantities
 
 
@@ -25,6 +26,16 @@ def is_auto(value: object) -> bool:
 
 def _or_none(parse: Callable[[object], object]) -> Callable[[object], object]:
     return lambda value: None if is_auto(value) or value == "none" else parse(value)
+
+
+def _threshold(value: object) -> int | str:
+    """The engine knows how many shares there are, so a percentage stays one."""
+    if quantities.text(value).strip().endswith("%"):
+        return f"{quantities.share(value) * 100:.12g}%"
+    try:
+        return quantities.count(value)
+    except ValueError:
+        raise ValueError(f"{quote(value)} is neither a count nor a percentage, such as 3 or 50%") from None
 
 
 _SCALAR = ["string", "number", "boolean"]
@@ -51,6 +62,19 @@ ItemBits = Annotated[
     Annotated[int, Field(ge=1, le=128)] | None,
     *_written("1 to 128", _or_none(quantities.count), type=["integer", "string"], minimum=1, maximum=128),
 ]
+PositiveOrAuto = Annotated[
+    Annotated[int, Field(ge=1)] | None,
+    *_written("count", _or_none(quantities.count), type=["integer", "string"], minimum=1),
+]
+Threshold = Annotated[
+    int | str | None,
+    *_written("count or percentage", _or_none(_threshold), type=["integer", "string"], minimum=2),
+]
+Slowdown = Annotated[
+    float,
+    Field(ge=1, le=1000),
+    *_written("1 to 1000", quantities.real, type="number", minimum=1, maximum=1000),
+]
 Parameters = dict[str, Any]
 
 
@@ -66,7 +90,7 @@ class Section(BaseModel):
 
 class SetFile(Section):
     file: Texts = _key(
-        "A path, absolute or relative to the study. For `small`, a list or a glob: one a query"
+        "A path, absolute or relative to the study. A list or a glob gives one a query, or one a server"
     )
     column: Text = _key("The column of a table: its name, or its number from 1 with `header: false`")
     header: Flag = _key("Whether the table has a row of column names", True)
@@ -76,7 +100,9 @@ class SetFile(Section):
 
 
 class Sets(Section):
-    large: Count | SetFile = _key("The large party's set: a number of synthetic items, or a file")
+    large: Count | SetFile = _key(
+        "The large party's set, or each server's: a number of synthetic items, or a file"
+    )
     small: Count | SetFile = _key("The small party's set, likewise. It may be the bigger one")
     overlap: Share = _key("The share of a synthetic small set that is in the large one, rounded half up", 0.5)
     item_bits: ItemBits = _key("The width of synthetic items, and what a protocol hashes wider items to")
@@ -84,8 +110,10 @@ class Sets(Section):
 
 class Network(Section):
     bandwidth: Rate = _key("The rate in each direction. Unshaped, if left out")
-    up: Rate = _key("The rate from the small party to the large one, in place of `bandwidth`")
-    down: Rate = _key("The rate from the large party to the small one, in place of `bandwidth`")
+    up: Rate = _key(
+        "The rate from the small party to the large one (or from any party), in place of `bandwidth`"
+    )
+    down: Rate = _key("The rate the other way, in place of `bandwidth`")
     rtt: Duration = _key("The round trip between the parties", 0.0)
     jitter: Duration = _key("How much the delay varies", 0.0)
     loss: Annotated[Share, Field(lt=1)] = _key("The share of packets that are lost", 0.0)
@@ -95,8 +123,19 @@ class Network(Section):
 
 
 class Threads(Section):
-    large: Positive = _key("The large party's threads", 1)
+    large: Positive = _key("The large party's threads; with servers, those of all but the client", 1)
     small: Positive = _key("The small party's threads", 1)
+
+
+class Party(Section):
+    network: Text | Network = _key("Its own link, laid over the experiment's `network`")
+
+
+class ServerGroup(Section):
+    count: Positive = _key("The servers in the group. If left out, one for each of its files, or else 1")
+    large: Count | SetFile = _key("What they hold, in place of `sets.large`")
+    network: Text | Network = _key("Each one's link, laid over the experiment's `network`")
+    slowdown: Slowdown = _key("How many times longer their computing takes", 1.0)
 
 
 class Settings(Section):
@@ -116,6 +155,17 @@ class Settings(Section):
     )
     threads: Positive | Threads = _key("Threads a party", 1)
     timeout: Annotated[Duration, Field(gt=0)] = _key("The longest that one run may take", 3600.0)
+    servers: Positive | list[ServerGroup] = _key(
+        "How many servers there are, or groups of them. If left out, one for each file, or else 1"
+    )
+    leader: Party = _key("The party that passes the query on, and combines the servers' replies")
+    client: Party = _key("The small party, where there are servers")
+    topology: Literal["star", "tree"] = _key("How the servers reach the leader", "star")
+    fanout: PositiveOrAuto = _key("The children of each party in a tree")
+    threshold: Threshold = _key("The shares that decrypt, of the servers' and the client's", "50%")
+    live_servers: PositiveOrAuto = _key("The servers that hold a set and evaluate it. The others stand in")
+    dropouts: Count = _key("The servers that leave in each query, before they decrypt", 0)
+    extrapolate: Flag = _key("Lets a server's time be scaled up from a part of its synthetic set", False)
     items: Count = _key("Items in each trial of a hashing experiment")
     trials: Count = _key("Trials at each point of a hashing experiment")
     hashing: Parameters = _key("Parameters of the protocol's or the experiment's hash tables")

@@ -36,6 +36,8 @@ _SECTIONS: dict[str, type[model.Section]] = {
     "A set file": model.SetFile,
     "A network": model.Network,
     "`threads`": model.Threads,
+    "A group under `servers`": model.ServerGroup,
+    "`leader` and `client`": model.Party,
     "A figure under `report.figures`": model.Figure,
     "A table under `report.tables`": model.Table,
 }
@@ -83,7 +85,7 @@ def _takes(key: Key) -> str:
         return "a map"
     schema = key.adapter.json_schema()
     single = ", ".join(f"`{choice}`" for choice in schema["enum"]) if "enum" in schema else schema["title"]
-    return f"{single}, or a map" if key.section else str(single)
+    return f"{single}, or a {'map' if key.section else 'list'}" if key.section or key.listed else str(single)
 
 
 def _default(key: Key) -> str:

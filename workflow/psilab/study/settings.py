@@ -35,6 +35,7 @@ class Key:
     section: type[model.Section] | None
     default: Any
     help: str
+    listed: type[model.Section] | None  # It may also take a list of such maps.
 
     @property
     def is_collection(self) -> bool:
@@ -57,7 +58,10 @@ def keys_of(section: type[model.Section]) -> dict[str, Key]:
             (one for one in choices if isinstance(one, type) and issubclass(one, model.Section)), None
         )
         single = next((one for one in choices if one is not inner), None)
-        keys[field.alias or name] = Key(single, inner, field.default, field.description or "")
+        listed = (
+            typing.get_args(choices[-1])[0] if typing.get_origin(choices[-1]) is list and is_union else None
+        )
+        keys[field.alias or name] = Key(single, inner, field.default, field.description or "", listed)
     return keys
 
 
@@ -95,10 +99,12 @@ def entries(node: Node | None, key: str, problems: Problems) -> dict[str, Node]:
     return node.value
 
 
-def flatten(section: type[model.Section], given: dict[str, Node], problems: Problems) -> Layer:
+def flatten(
+    section: type[model.Section], given: dict[str, Node], problems: Problems, prefix: str = ""
+) -> Layer:
     """Parameters of protocols, and collections such as `sweep`, stay nodes: their readers come later."""
     layer: Layer = {}
-    known = dotted_keys(section)
+    known = {prefix + name: key for name, key in dotted_keys(section).items()}
 
     def put(name: str, value: object, line: int) -> None:
         if name in layer:
@@ -116,14 +122,24 @@ def flatten(section: type[model.Section], given: dict[str, Node], problems: Prob
         elif f"{name}." in PARAMETER_GROUPS or (key.section and (_is_map(node) or key.annotation is None)):
             for inner, child in entries(node, name, problems).items():
                 visit(f"{name}.{inner}", child)
+        elif key.listed and isinstance(node.value, list | dict):
+            put(name, _listed(name, key.listed, node, problems), node.line)
         elif key.is_collection:
             put(name, node, node.line)
         else:
             put(name, _typed(name, key, node, problems), node.line)
 
     for name, node in given.items():
-        visit(name, node)
+        visit(prefix + name, node)
     return layer
+
+
+def _listed(name: str, section: type[model.Section], node: Node, problems: Problems) -> Any:
+    if not isinstance(node.value, list) or not node.value or not all(map(_is_map, node.value)):
+        message = "takes a count, or a list of groups such as [{count: 2}]. To vary it, put it under `sweep`"
+        problems.add(node.line, name, message)
+        return BAD
+    return tuple(flatten(section, entries(one, name, problems), problems, f"{name}.") for one in node.value)
 
 
 def _is_map(node: Node) -> bool:
@@ -135,7 +151,7 @@ def _nearest(name: str, known: dict[str, Key]) -> str:
     if ":" in last:
         return "Put a space after the colon."
     if misplaced := [key for key in known if key.rpartition(".")[2] == last]:
-        return f"Did you mean {quote(misplaced[0])}?"
+        return f"Did you mean {quote(min(misplaced, key=len))}?"
     siblings = [key.rpartition(".")[2] for key in known if key.rpartition(".")[0] == parent]
     return suggest(last, siblings) if siblings else suggest(name, known)
 

@@ -1,0 +1,119 @@
+"""Runs the engine, and times it at the fidelity that was asked for or the next that works."""
+
+import contextlib
+import dataclasses
+import platform
+import shutil
+from pathlib import Path
+from typing import Any
+
+import psilab_netsim as netsim
+from psilab.files import content_id
+from psilab.folder import Folder
+from psilab.jobs import costs, parties, traces
+
+# Clocks are read a moment after the bytes that they time.
+_FLOOR_TOLERANCE = 0.999
+# The set-up of many servers is replayed up to these bounds, and modelled beyond them.
+_MOST_SETUP_BYTES = 1 << 30
+_MOST_SETUP_PARTIES = 256
+_MOST_SETUP_SECONDS = 60
+_ONLY_TIMING = ("link", "links", "fidelity", "may_fall_back", "notes")
+
+
+class Attempt:
+    def __init__(self, folder: Folder, run_id: str, repeat: int, job: dict[str, Any], scratch: Path) -> None:
+        self._spec, self._timeout = job["spec"], job["timeout"]
+        self._run_id, self._place = run_id, folder.run(run_id, repeat)
+        self._many = "servers" in self._spec
+        self._links = parties.links(self._spec)
+        self._commander = parties.Commander(folder, run_id, self._spec, scratch)
+        computed = {key: value for key, value in self._spec.items() if key not in _ONLY_TIMING}
+        self._together = folder.together(content_id("e", [computed, platform.node()]), repeat)
+        self._untimed: traces.Traces = {}
+        self._floors: dict[int, float] = {}
+        self._found: dict[str, Any] = {}
+
+    def run(self) -> tuple[dict[str, Any], traces.Traces]:
+        execution, timed = self._best_timing()
+        result = self._found | {
+            "time_scale": execution.time_scale,
+            "probes": [dataclasses.asdict(probe) for probe in execution.probes],
+        }
+        seconds = costs.stage_seconds(timed)
+        for stage, floor in self._floors.items():
+            if seconds[stage] < floor * _FLOOR_TOLERANCE:
+                name = f"query {stage}" if stage else "the set-up"
+                reason = (
+                    f"{name} took {seconds[stage]:.4g} s, but its bytes "
+                    f"need {floor:.4g} s at the link's rate, so the timing cannot be right"
+                )
+                return result | {"status": "failed", "reason": reason}, timed
+        return result, timed
+
+    def _best_timing(self) -> tuple[netsim.Execution, traces.Traces]:
+        fidelity = self._spec["fidelity"]
+        while True:
+            self._found |= {"fidelity": fidelity, "setup_fidelity": fidelity}
+            try:
+                return self._timed(fidelity)
+            except netsim.Unavailable as problem:
+                if not self._spec["may_fall_back"] or fidelity == "modelled":
+                    raise
+                lower = "replayed" if self._many and fidelity == "emulated" else "modelled"
+                self._found["reason"] = f"{lower}, since the link could not be {fidelity}: {problem}"
+                fidelity = lower
+
+    def _timed(self, fidelity: str) -> tuple[netsim.Execution, traces.Traces]:
+        logs = self._place / "logs"
+        if fidelity == "emulated":
+            execution = netsim.emulate(self._links, self._commander.apart(self._place), logs, self._timeout)
+            return execution, self._checked(traces.read_apart(self._place, self._links))
+        if not self._many:
+            netsim.run_local(self._commander.apart(self._place), logs, self._timeout)
+            self._untimed = self._checked(traces.read_apart(self._place, self._links))
+        elif not self._untimed:
+            self._untimed = self._checked(self._run_together(logs))
+        timing = self._replay() if fidelity == "replayed" else netsim.model(self._links, self._untimed)
+        traces.write(self._place, timing.traces)
+        if self._many:
+            (self._together / f"used-by-{self._run_id}").touch()
+        return timing, timing.traces
+
+    def _run_together(self, logs: Path) -> traces.Traces:
+        """Runs that differ only in their links share one execution. One that asks again gets a fresh one."""
+        users = sorted(path.name.removeprefix("used-by-") for path in self._together.glob("used-by-*"))
+        if users and self._run_id not in users:
+            self._found["shares_execution_with"] = users
+        else:
+            shutil.rmtree(self._together, ignore_errors=True)
+            self._together.mkdir(parents=True)
+            netsim.run_local(self._commander.together(self._together), logs, self._timeout)
+        for result in self._together.glob("result-*.items"):
+            shutil.copyfile(result, self._place / result.name)
+        return traces.read_together(self._together)
+
+    def _replay(self) -> netsim.Timing:
+        if not self._many:
+            return netsim.replay(self._links, self._untimed, self._timeout)
+        # The hours that a leader's bytes may need are played on a faster clock, so they are no hang.
+        timeout = self._timeout + 2 * sum(self._floors.values())
+        if self._setup_is_small():
+            with contextlib.suppress(netsim.Unavailable):
+                return netsim.replay(self._links, self._untimed, timeout)
+        self._found["setup_fidelity"] = "modelled"
+        return netsim.replay(self._links, self._untimed, timeout, model_setup=True)
+
+    def _setup_is_small(self) -> bool:
+        if len(self._untimed) > _MOST_SETUP_PARTIES or self._floors[0] > _MOST_SETUP_SECONDS:
+            return False
+        events = (event for trace in self._untimed.values() for event in trace["events"])
+        sent = sum(event["bytes"] for event in events if event["kind"] == "send" and not event["query"])
+        return bool(sent <= _MOST_SETUP_BYTES)
+
+    def _checked(self, found: traces.Traces) -> traces.Traces:
+        try:
+            self._floors = netsim.floor_seconds(self._links, found)  # It checks that they are of one run.
+        except ValueError as fault:
+            raise traces.unusable(parties.TOGETHER if self._many else "small", fault) from None
+        return found

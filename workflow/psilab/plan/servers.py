@@ -1,0 +1,181 @@
+"""The servers of a point: how many there are, and each one's set, link and speed."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from psilab.errors import Problems, plural
+from psilab.plan.set_choice import Part, SetChooser, Source
+from psilab.sets.reader import FileSet
+from psilab.study import model
+from psilab.study.expand import Experiment, merge
+from psilab.study.networks import Network, Profiles, network_of
+from psilab.study.settings import BAD, Layer, line_of, value_of
+
+LAYOUT = ("topology", "fanout", "threshold", "live_servers", "dropouts", "extrapolate")
+_KEYS = ("servers", "leader", "client", *LAYOUT)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Neighbouring servers that are alike."""
+
+    count: int
+    large_size: int
+    slowdown: float
+    network: Network
+
+
+@dataclass
+class Servers:
+    groups: list[Group]
+    leader: Network
+    client: Network
+    pool: FileSet | None  # The servers' items one after the other, unless they are synthetic.
+
+    @property
+    def count(self) -> int:
+        return sum(group.count for group in self.groups)
+
+    def request(self, point: Layer) -> dict[str, Any]:
+        layout = {key: point[key].value if key in point else None for key in LAYOUT}
+        if layout["live_servers"] is None and value_of(point, "fidelity") == "emulated":
+            layout["live_servers"] = self.count
+        sizes = ((one.count, {"large_size": one.large_size, "slowdown": one.slowdown}) for one in self.groups)
+        return {"servers": _joined(sizes), **layout}
+
+    def links(self) -> dict[str, Any]:
+        servers = _joined((group.count, {"link": group.network.link}) for group in self.groups)
+        return {"leader": self.leader.link, "client": self.client.link, "servers": servers}
+
+    def describe(self) -> str:
+        """Tells apart, in a table's cell, runs whose servers differ in more than their number."""
+        traits = (
+            (one.count, {"text": f"{one.large_size} on {one.network.name}", "slowdown": one.slowdown})
+            for one in self.groups
+        )
+        return " + ".join(
+            f"{one['count']} x {one['text']}"
+            + (f" slowdown {one['slowdown']:g}" if one["slowdown"] != 1 else "")
+            for one in _joined(traits)
+        )
+
+
+def _joined(counted: Iterable[tuple[int, dict[str, Any]]]) -> list[dict[str, Any]]:
+    """So that the way in which a study splits equal servers into groups changes no run's id."""
+    return [
+        {"count": sum(count for count, _ in alike), **traits}
+        for traits, alike in itertools.groupby(counted, key=lambda entry: entry[1])
+    ]
+
+
+def refuse_server_keys(point: Layer, protocol: str, able: list[str], problems: Problems) -> None:
+    remedy = f"Remove it, or choose from: {', '.join(able)}" if able else "Remove it"
+    for key, setting in point.items():
+        if (name := key.partition(".")[0]) in _KEYS and not setting.inherited:
+            problems.add(
+                setting.line, name, f"applies to many servers, but {protocol} has two parties. {remedy}"
+            )
+
+
+class ServerChooser:
+    def __init__(
+        self, point: Layer, experiment: Experiment, profiles: Profiles, sets: SetChooser, problems: Problems
+    ) -> None:
+        self._point, self._experiment, self._profiles = point, experiment, profiles
+        self._sets, self._problems = sets, problems
+
+    def choose(self) -> Servers | None:
+        given = value_of(self._point, "servers")
+        leader, client = (self._network(self._point, party) for party in ("leader", "client"))
+        if given is BAD:
+            return None
+        layers: tuple[Layer, ...] = given if isinstance(given, tuple) else ({},)
+        networks = [self._network(layer, "servers") for layer in layers]
+        holdings = self._holdings(layers, given)
+        slowdowns = [_of_group(layer, "slowdown") for layer in layers]
+        if not leader or not client or not holdings or not all(networks) or BAD in slowdowns:
+            return None
+        parts = [part for held in holdings for part in held]
+        from_files = [part for part in parts if part.file]
+        if 0 < len(from_files) < len(parts):
+            self._complain(
+                "some hold a file and others a count of items. Give files to all, or counts to all"
+            )
+            return None
+        groups = [
+            Group(part.servers, part.size, slowdown, network)
+            for held, slowdown, network in zip(holdings, slowdowns, filter(None, networks), strict=True)
+            for part in held
+        ]
+        return Servers(groups, leader, client, self._sets.pool(parts) if from_files else None)
+
+    def _network(self, layer: Layer, party: str) -> Network | None:
+        """A party's `network` is laid over the experiment's, as an experiment's is over the default."""
+        own = {key.partition(".")[2]: one for key, one in layer.items() if key.startswith(f"{party}.network")}
+        return network_of(merge(self._point, own), self._profiles, self._problems)
+
+    def _holdings(self, layers: tuple[Layer, ...], given: object) -> list[list[Part]]:
+        """What each group's servers hold. Empty where there is a problem."""
+        counts = [_of_group(layer, "count") for layer in layers]
+        own = {
+            index: self._sets.sources(layer, "servers.large", self._experiment)
+            for index, layer in enumerate(layers)
+            if any(key.startswith("servers.large") for key in layer)
+        }
+        others = [index for index in range(len(layers)) if index not in own]
+        common = self._sets.sources(self._point, "sets.large", self._experiment) if others else []
+        if BAD in counts or not all(own.values()) or (others and not common):
+            return []
+        held: dict[int, list[Part]] = {}
+        for index, sources in own.items():
+            count = counts[index] or len(sources)
+            if not self._one_each(sources, count, "its `large`", line_of(layers[index], "servers.count", 1)):
+                return []
+            held[index] = next(_shared_out(sources, [count]))
+        if others:
+            wanted = [counts[index] or 1 for index in others]
+            if not isinstance(given, tuple):
+                passed_over = given is None or (len(common) > 1 and self._point["servers"].inherited)
+                wanted = [len(common) if passed_over else self._point["servers"].value]
+            if not self._one_each(common, sum(wanted), "sets.large", line_of(self._point, "servers", 1)):
+                return []
+            held |= zip(others, _shared_out(common, wanted), strict=True)
+        return [held[index] for index in range(len(layers))]
+
+    def _one_each(self, sources: list[Source], count: int, key: str, line: int) -> bool:
+        if len(sources) not in (1, count):
+            message = (
+                f"{plural(count, 'server')} cannot hold the {len(sources):,} files that {key} names. "
+                "Give one file a server, or one file to deal out among them"
+            )
+            self._problems.add(line, "servers", message)
+        return len(sources) in (1, count)
+
+    def _complain(self, message: str) -> None:
+        self._problems.add(line_of(self._point, "servers", self._experiment.line), "servers", message)
+
+
+def _of_group(layer: Layer, name: str) -> Any:
+    key = f"servers.{name}"
+    return layer[key].value if key in layer else model.ServerGroup.model_fields[name].default
+
+
+def _shared_out(sources: list[Source], counts: list[int]) -> Iterator[list[Part]]:
+    """For groups of these counts: a number of items each, a file each, or even parts of one file."""
+    first = sources[0]
+    for end, count in zip(itertools.accumulate(counts), counts, strict=True):
+        start = end - count
+        if isinstance(first, int):
+            yield [Part(count, first)]
+        elif len(sources) > 1:
+            yield [Part(1, one.size, one) for one in sources[start:end] if isinstance(one, FileSet)]
+        else:
+            size, spare = divmod(first.size, sum(counts))
+            split = min(max(spare, start), end)
+            yield [
+                Part(to - at, each, first, at * size + min(at, spare))
+                for at, to, each in ((start, split, size + 1), (split, end, size))
+                if to > at
+            ]

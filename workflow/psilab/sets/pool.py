@@ -1,0 +1,21 @@
+"""The sets of many servers, stored one after the other as a single set."""
+
+import hashlib
+
+from psilab.files import content_id
+from psilab.sets import storage
+from psilab.sets.reader import FileSet
+
+
+def pooled(stretches: list[tuple[FileSet, int, int]]) -> FileSet:
+    """A stretch is a file, the place of its first item there, and its number of items."""
+    files = list(dict.fromkeys(file for file, _, _ in stretches))
+    if len(files) == 1 and sum(size for _, _, size in stretches) == files[0].size:
+        return files[0]
+    whole = storage.joined(
+        [list(storage.unpack(file.packed).split([start, size]))[1] for file, start, size in stretches]
+    )
+    packed = whole.packed()
+    spellings = {item: text for file in reversed(files) for item, text in file.spellings.items()}
+    set_id = content_id("f", [hashlib.sha256(packed).hexdigest(), spellings])
+    return FileSet(set_id, len(set(whole.texts())), packed, spellings, [], all(file.folded for file in files))
