@@ -62,7 +62,6 @@ endif()
 
 add_library(psilab::openfhe INTERFACE IMPORTED GLOBAL)
 target_include_directories(psilab::openfhe INTERFACE ${headers})
-target_compile_definitions(psilab::openfhe INTERFACE PARALLEL)
 # The libraries have no search path of their own, so the engine names all three.
 target_link_libraries(psilab::openfhe INTERFACE -Wl,--push-state,--no-as-needed ${libraries} -Wl,--pop-state
                                                 OpenMP::OpenMP_CXX)

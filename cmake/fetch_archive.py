@@ -35,7 +35,7 @@ def pip_setting(name: str) -> str | None:
 def download(requirement: str, sha256: str, pattern: str, folder: Path) -> Path:
     indexes = [url for url in [pip_setting("index-url")] if url]
     finder = PackageFinder(
-        session=PyPIClient(verify=pip_setting("cert") or True, timeout=180),
+        session=PyPIClient(verify=pip_setting("cert") or True, timeout=180),  # type: ignore[arg-type]
         index_urls=indexes,
         ignore_compatibility=True,
     )

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "app/values.hpp"
 
@@ -51,7 +52,7 @@ Count parse_threshold(const json& value, Count holders) {
     const std::string_view rest(std::from_chars(word.data(), word.data() + word.size(), percent).ptr);
     if (rest != "%" && rest != " %") percent = 0;
   }
-  if (!(percent > 0 && percent <= 100)) {
+  if (std::isnan(percent) || percent <= 0 || percent > 100) {
     throw BadParameter("threshold", "threshold is ", value.dump(), ". Give a count from 2 to ", holders,
                        " (the servers and the client), or a share of them such as 50%.");
   }

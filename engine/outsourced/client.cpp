@@ -72,9 +72,9 @@ class Client final : public Role {
     }
     if (!answer.missing.empty()) return {};
 
-    std::vector<Slots> slots;
+    std::vector<Slots> slots(results.size());
     for (std::size_t i = 0; i < results.size(); ++i) {
-      slots.push_back(commons_.sharing.combine(std::move(results[i].parts.front()), answer.sums[i]));
+      slots[i] = commons_.sharing.combine(std::move(results[i].parts.front()), answer.sums[i]);
     }
     site_.meter.count("combine", plan_.result_parts().played, plan_.result_parts().due);
     return slots;

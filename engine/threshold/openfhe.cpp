@@ -1,7 +1,9 @@
 #include "threshold/openfhe.hpp"
 
-#include <omp.h>
 #include <openfhe.h>
+
+// From omp.h, which comes with the compiler and is not where clang-tidy looks.
+extern "C" void omp_set_max_active_levels(int levels);
 
 namespace psilab::threshold {
 namespace {

@@ -129,3 +129,10 @@ def real_sets(checkout):
     if not folder.is_dir():
         pytest.skip("the real sets are not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def many_servers():
+    described = subprocess.check_output([TOY_ENGINE.removesuffix("-toy"), "describe"])
+    if not any(protocol.get("many_servers") for protocol in json.loads(described)["protocols"]):
+        pytest.skip("the engine was built without OpenFHE")

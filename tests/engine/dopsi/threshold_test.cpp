@@ -1,4 +1,7 @@
 #include <bit>
+#include <complex>
+#include <numbers>
+#include <ranges>
 
 #include "support.hpp"
 #include "threshold/evaluator.hpp"
@@ -94,6 +97,23 @@ TEST_F(Threshold, EveryDigitOfWideNoiseIsUniform) {
     for (const std::uint64_t value : noise[0])
       ++counts[ring_.tower(0).plus(value, std::uint64_t{1} << 58) >> shift & 7];
     EXPECT_TRUE(look_uniform(counts)) << shift;
+  }
+}
+
+// Three in ten ternary polynomials are not.
+TEST_F(Threshold, EverySecretIsWithinThePeakThatTheNoiseModelAssumes) {
+  for (int round = 0; round < 30; ++round) {
+    Poly secret = SecretKey(ring_).value().copy();
+    ring_.from_ntt(secret);
+    for (std::size_t odd = 1; odd < kDegree; odd += 2) {
+      const std::complex<double> root =
+          std::polar(1.0, std::numbers::pi * static_cast<double>(odd) / kDegree);
+      std::complex<double> value = 0;
+      for (const std::uint64_t coefficient : secret[0] | std::views::reverse) {
+        value = value * root + (static_cast<double>(ring_.tower(0).plus(coefficient, 1)) - 1);
+      }
+      ASSERT_LE(std::norm(value), secret_peak(kDegree) + 1e-6);
+    }
   }
 }
 

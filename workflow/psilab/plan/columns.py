@@ -22,8 +22,12 @@ RUN_COLUMN_OF = {
 def swept_columns(experiment: Experiment, column_of: Callable[[str], str | None]) -> dict[str, str]:
     """Each swept key's column: one that the table always has, or else one under the key's own name."""
     swept = {key: column_of(key) or key for key in experiment.varied}
-    servers = (layer["servers"].value for axis in experiment.axes for layer in axis if "servers" in layer)
-    return swept | ({SERVER_GROUPS: SERVER_GROUPS} if any(isinstance(one, tuple) for one in servers) else {})
+    layers = [experiment.base, *(layer for axis in experiment.axes for layer in axis)]
+    has_groups = any(isinstance(value_of(layer, "servers"), tuple) for layer in layers)
+    # Groups can differ where neither the number of servers nor the largest set does.
+    if has_groups and ("servers" in swept or "sets.large" in swept):
+        swept[SERVER_GROUPS] = SERVER_GROUPS
+    return swept
 
 
 def cell(point: Layer, key: str, resolved: Row) -> Any:

@@ -214,7 +214,7 @@ def name_runs(points: list[Point], chooser: SetChooser, no_namespaces: str | Non
     for point in points:
         protocol = protocols[point.request["protocol"]]
         asked = value_of(point.settings, "fidelity")
-        identity = {
+        identity: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
             **{
                 key: point.request[key]

@@ -89,6 +89,9 @@ class ServerChooser:
     def choose(self) -> Servers | None:
         given = value_of(self._point, "servers")
         leader, client = (self._network(self._point, party) for party in ("leader", "client"))
+        fanout = self._point.get("fanout")
+        if fanout and not fanout.inherited and "topology" not in self._point:
+            self._problems.add(fanout.line, "fanout", "applies to a tree. Add `topology: tree`, or remove it")
         if given is BAD:
             return None
         layers: tuple[Layer, ...] = given if isinstance(given, tuple) else ({},)

@@ -1,0 +1,84 @@
+"""The large set's changes between queries."""
+
+import io
+
+import pytest
+
+from psilab import engine
+from psilab.files import write_json
+from psilab.folder import Folder
+from psilab.jobs import make_set, parties, verify
+from psilab.session import Session
+from psilab.sets import storage, synthetic, updates
+from psilab.sets.arithmetic import Items
+
+
+def made(size, item_bits, **recipe):
+    file = io.BytesIO()
+    synthetic.write(file, {"seed": 1, "size": size, "item_bits": item_bits} | recipe)
+    return storage.unpack(file.getvalue())
+
+
+def as_set(stored):
+    if stored.item_bits == storage.TEXT:
+        return set(stored.texts())
+    return {bytes(part.body) for part in stored.split([1] * stored.count)}
+
+
+@pytest.mark.parametrize("item_bits", [storage.TEXT, 6, 32, 100])
+@pytest.mark.parametrize(("insertions", "deletions"), [(0, 3), (3, 0), (5, 4), (32, 30)])
+def test_an_update_is_exact_and_touches_the_next_query(item_bits, insertions, deletions):
+    large = made(30, item_bits)
+    small_sets = [made(8, item_bits, query=query, large_size=30, shared=4) for query in (2, 3)]
+    recipe = {"seed": 1, "insertions": insertions, "deletions": deletions}
+    whole = storage.joined(list(updates.make(recipe, Items.of(large), map(Items.of, small_sets))))
+    parts = map(as_set, whole.split([insertions, deletions] * 2))
+    held = as_set(large)
+    for small in map(as_set, small_sets):
+        gained, lost = next(parts), next(parts)
+        assert (len(gained - held), len(lost & held)) == (insertions, deletions)
+        assert len(gained & small) >= min((insertions + 1) // 2, len(small - held))
+        assert len(lost & small) >= min((deletions + 1) // 2, len(small & held))
+        held = held - lost | gained
+
+
+@pytest.fixture
+def changing(bench, monkeypatch):
+    resolve, more = engine.resolve, {"updates": {"insertions": 20, "deletions": 2}}
+    monkeypatch.setattr(engine, "resolve", lambda requests: [one | more for one in resolve(requests)])
+    return bench
+
+
+@pytest.mark.parametrize(("applied", "status"), [(True, "ok"), (False, "wrong")])
+def test_each_query_is_verified_against_the_set_as_it_then_is(changing, applied, status):
+    session = Session(changing.toy("experiments: {one: {queries: 3}}").plan(), changing.out)
+    session.write_plan()
+    folder = Folder(changing.out)
+    for set_id in session.plan.sets:
+        make_set.main(folder, set_id)
+    ((run_id, run),) = session.plan.runs.items()
+    commands = parties.Commander(folder, run_id, run.spec, changing.folder).apart(folder.run(run_id))
+
+    def given(party, option):
+        words = commands[party]
+        return [as_set(storage.load(words[at + 1])) for at, word in enumerate(words) if word == option]
+
+    (held,) = given("large", "--set")
+    gains, losses = ([set(), *given("large", option)] for option in ("--insert", "--delete"))
+    folder.run(run_id).mkdir(parents=True)
+    for query, (small, gained, lost) in enumerate(
+        zip(given("small", "--set"), gains, losses, strict=True), 1
+    ):
+        held = held - lost | gained if applied else held
+        result = storage.header(len(held & small), run.spec["item_bits"]) + b"".join(held & small)
+        (folder.run(run_id) / f"result-{query}.items").write_bytes(result)
+    write_json(folder.execution(run_id, 1), {"status": "ok", "costs": {"online_seconds": 1}})
+    verify.main(folder, run_id, "1")
+    assert f'"status": "{status}"' in folder.record(run_id, 1).read_text()
+
+
+def test_insertions_need_room_among_the_items(changing):
+    problems = changing.toy("experiments:\n  one: {queries: 3, sets.item_bits: 7}").problems()
+    assert problems.startswith(
+        "study.yaml:3: sets.item_bits: 7 bits hold 128 distinct items, but the sets need 138"
+    )
