@@ -1,15 +1,17 @@
 #include "groups/group.hpp"
 
 #include "core/error.hpp"
+#include "groups/gls254.hpp"
 #include "groups/ristretto255.hpp"
 
 namespace psilab::groups {
 
 std::vector<std::string> group_names() {
-  return {"ristretto255"};
+  return {"gls254", "ristretto255"};
 }
 
 const Group& find_group(const std::string& name) {
+  if (name == "gls254") return gls254::group();
   if (name == "ristretto255") return ristretto255();
   throw Error("There is no group '", name, "'.");
 }
