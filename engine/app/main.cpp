@@ -46,6 +46,8 @@ int run(int argc, char** argv) {
   party->add_option("run", options.run, "The resolved run")->required();
   party->add_option("--role", options.role, "large or small, or a name that `parties` lists")->required();
   party->add_option("--set", options.sets, "This party's set; the small party has one a query");
+  party->add_option("--insert", options.insertions, "What the large set gains, one set an update");
+  party->add_option("--delete", options.deletions, "What the large set loses, one set an update");
   party->add_option("--out", options.out, "The folder for the trace and the results")->required();
   party->add_option("--time-scale", options.time_scale, "Stretch computing by this factor")
       ->check(CLI::Range(1.0, 1e6));

@@ -19,9 +19,27 @@ void synchronise(const PartyOptions& options) {
   if (!std::getline(std::cin, line)) throw transport::PeerGone("The launcher went away.");
 }
 
+// One set of each an update.
+struct Changes {
+  std::vector<ItemSet> inserted;
+  std::vector<ItemSet> deleted;
+};
+
+Changes load_changes(const PartyOptions& options, const Run& run) {
+  const std::optional<Updates> updates = run.protocol().resolve(run.request()).updates;
+  const std::size_t count = updates ? run.request().small_sizes.size() - 1 : 0;
+  if (options.role == "small") {
+    const std::vector<ItemSet> none(count, no_set(run.request()));
+    return {none, none};
+  }
+  const auto [insertions, deletions] = updates.value_or(Updates{});
+  return {run.load_sets(options.insertions, Counts(count, insertions), "large, with --insert,"),
+          run.load_sets(options.deletions, Counts(count, deletions), "large, with --delete,")};
+}
+
 // `sets` has one a query for the small party, and at most one for any other.
 void play(const PartyOptions& options, const Request& request, const std::vector<ItemSet>& sets, Party& party,
-          transport::Meter& meter) {
+          transport::Meter& meter, const Changes& changes = {}) {
   const bool is_small = options.role == "small";
   const ItemSet none = no_set(request);
   const ItemSet& own = is_small || sets.empty() ? none : sets.front();
@@ -36,6 +54,8 @@ void play(const PartyOptions& options, const Request& request, const std::vector
   for (std::size_t query = 0; query < request.small_sizes.size(); ++query) {
     synchronise(options);
     meter.begin_stage(query + 1);
+    if (query > 0 && !changes.inserted.empty())
+      party.update(changes.inserted[query - 1], changes.deleted[query - 1]);
     results.push_back(party.query(query, is_small ? sets[query] : own));
     meter.end_stage();
   }
@@ -54,6 +74,7 @@ void run_one_of_two(const PartyOptions& options, const Run& run) {
   const bool is_small = options.role == "small";
   const std::vector<ItemSet> sets =
       run.load_sets(options.sets, is_small ? request.small_sizes : Counts{request.large_size}, options.role);
+  const Changes changes = load_changes(options, run);
 
   ThreadPool pool(run.threads(options.role));
   transport::Meter meter(options.time_scale);
@@ -61,7 +82,7 @@ void run_one_of_two(const PartyOptions& options, const Run& run) {
                              options.listen.empty() ? transport::tcp_connect(options.connect)
                                                     : transport::tcp_accept(options.listen),
                              meter);
-  play(options, request, sets, *role->make(request, {channel, meter, pool}), meter);
+  play(options, request, sets, *role->make(request, {channel, meter, pool}), meter, changes);
 }
 
 std::unique_ptr<transport::Peers> meet_peers(const PartyOptions& options, const Member& member,

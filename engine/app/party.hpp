@@ -16,6 +16,8 @@ struct PartyOptions {
   std::string connect;
   std::map<std::string, std::string> peers;  // endpoints by name
   std::vector<std::filesystem::path> sets;
+  std::vector<std::filesystem::path> insertions;
+  std::vector<std::filesystem::path> deletions;
   std::filesystem::path out;
   double time_scale = 1;
   bool sync = false;

@@ -137,6 +137,9 @@ json resolve(const json& request) {
                 {"memory_bytes", resolution.memory_bytes}};
     if (guarantees.noise_headroom_bits)
       answer["guarantees"]["noise_headroom_bits"] = *guarantees.noise_headroom_bits;
+    if (const std::optional<Updates>& updates = resolution.updates) {
+      answer["updates"] = {{"insertions", updates->insertions}, {"deletions", updates->deletions}};
+    }
     if (resolution.servers) answer.update(describe_servers(parsed.servers, *resolution.servers));
     return answer;
   } catch (const BadParameter& error) {

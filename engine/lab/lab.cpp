@@ -10,6 +10,7 @@
 #include "hashing/bin_load.hpp"
 #include "lab/bounds.hpp"
 #include "lab/experiments.hpp"
+#include "lab/filter.hpp"
 #include "lab/rare_events.hpp"
 #include "lab/tilt.hpp"
 
@@ -148,6 +149,19 @@ json run_bin_bounds(const json& job, ThreadPool& /*pool*/) {
   return {{"points", points}};
 }
 
+json run_filter(const json& job, ThreadPool& /*pool*/) {
+  using hashing::FilterShape;
+  const FilterShape shape{
+      count(job, "bins", 2, FilterShape::kMostBuckets),
+      static_cast<unsigned>(count(job, "bucket_size", 1, FilterShape::kLargestBucket)),
+      static_cast<unsigned>(count(job, "fingerprint_bits", 2, FilterShape::kWidestFingerprint))};
+  if (shape.buckets % 2 != 0) throw Error("A filter has an even number of buckets, not ", shape.buckets, ".");
+  const FilterCounts counts =
+      try_filters(shape, count(job, "items", 0, kMostItems), count(job, "lookups", 0, kMostItems),
+                  trials_of(job, kMostKeptTrials));
+  return {{"asked", counts.asked}, {"false_positives", counts.false_positives}, {"placed", counts.placed}};
+}
+
 }  // namespace
 
 json run(const json& job) {
@@ -157,7 +171,8 @@ json run(const json& job) {
                                   {"fill", run_fill},
                                   {"estimate", run_estimate},
                                   {"bounds", run_bounds},
-                                  {"bin-bounds", run_bin_bounds}});
+                                  {"bin-bounds", run_bin_bounds},
+                                  {"filter", run_filter}});
   ThreadPool pool(job.contains("threads") ? count(job, "threads", 1, 1024) : 1);
   const std::clock_t start = std::clock();
   json result = task(job, pool);

@@ -72,6 +72,12 @@ struct ServerResolution {
   std::map<std::string, Count> figures;  // that follow from the parameters
 };
 
+// How the large set changes before each query but the first.
+struct Updates {
+  Count insertions = 0;
+  Count deletions = 0;
+};
+
 // A request with nothing left to `auto`. Resolving its parameters again must give the same.
 struct Resolution {
   unsigned item_bits = 0;
@@ -81,6 +87,7 @@ struct Resolution {
   Count memory_bytes = 0;  // of the largest party
   std::string output_party = "small";
   std::optional<ServerResolution> servers;
+  std::optional<Updates> updates;
 };
 
 // A party's surroundings.
@@ -96,6 +103,9 @@ class Party {
  public:
   virtual ~Party() = default;
   virtual void set_up(const ItemSet& set) = 0;
+  // Where the resolution has updates. The small party gets empty sets. Later calls still get the first large
+  // set.
+  virtual void update(const ItemSet& /*inserted*/, const ItemSet& /*deleted*/) {}
   // `query` counts from 0. Only the output party returns a result.
   virtual std::optional<ItemSet> query(std::size_t query, const ItemSet& set) = 0;
 };

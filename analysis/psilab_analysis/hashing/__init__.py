@@ -7,4 +7,5 @@ COMPARABLE: dict[str, tuple[str, ...]] = {
     "cm25-table1": ("cuckoo",),
     "cuckoo-parameters": ("cuckoo",),
     "dopsi26-table5": ("bin-load",),
+    "ra18-table3": ("filter",),
 }

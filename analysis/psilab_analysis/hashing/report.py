@@ -6,11 +6,17 @@ from psilab_analysis.hashing.clr17_lines import clr17_lines
 from psilab_analysis.hashing.cm25_table1 import cm25_table1
 from psilab_analysis.hashing.failures import failure_blocks
 from psilab_analysis.hashing.fills import cm25_figure2, fill_blocks
+from psilab_analysis.hashing.filters import filter_blocks, ra18_table3
 from psilab_analysis.hashing.parameter_sets import judge, misses, parameter_table
 from psilab_analysis.hashing.rows import rows_of
 from psilab_analysis.results import Experiment, Results
 
-_KINDS = {"cuckoo": failure_blocks, "cuckoo-fill": fill_blocks, "bin-load": bin_load_blocks}
+_KINDS = {
+    "cuckoo": failure_blocks,
+    "cuckoo-fill": fill_blocks,
+    "bin-load": bin_load_blocks,
+    "filter": filter_blocks,
+}
 _PUBLISHED = {
     "clr17-lines": clr17_lines,
     "clr17-table1": bin_bound_table,
@@ -18,6 +24,7 @@ _PUBLISHED = {
     "cm25-table1": cm25_table1,
     "cuckoo-parameters": parameter_table,
     "dopsi26-table5": bin_bound_table,
+    "ra18-table3": ra18_table3,
 }
 
 

@@ -13,6 +13,7 @@ _TABLES_OF_PRESET = {"fast-setup": 2, "fast-intersection": 1}
 _LOAD_TOLERANCE = 0.05  # a much emptier table would be quicker to fill
 _ROUND_TRIPS = 2  # of a query, in the paper's formula for transfer time
 _WITHOUT_SETUP = ("kkrt16", "pssz15")  # the paper charges all their work to every query
+_OUR_NAMES = {"pssz15": "psz16"}  # its successor stands in
 _OWN_KEYS = ("hashing.bins", "options.packed")
 _HARDWARE = "a Ryzen 7 5800H with 4 threads"
 
@@ -39,6 +40,7 @@ def _capacity(bins: float, preset: str) -> float:
 
 def _needs(cell: Printed, packed: bool) -> list[Need]:
     protocol, preset, large, small = (cell[key] for key in ("protocol", "preset", "large_size", "small_size"))
+    protocol = _OUR_NAMES.get(protocol, protocol)
     needs = [Need(f"the study has no run of {protocol}", lambda run: run.row["protocol"] == protocol)]
     if preset:
         items = _capacity(large, preset)
@@ -137,7 +139,10 @@ def _by_phase(cell: Printed) -> Place:
 
 
 _SYMBOLS = "S holds the large set, R holds the small set Y, and m queries share one set-up."
-_BINS = "The paper counts bins, which its large set fills to 84–87%; its rivals hold that many items."
+_BINS = (
+    "The paper counts bins, which its large set fills to 84–87%; its rivals hold that many items. "
+    "Our PSSZ is its successor, psz16."
+)
 
 
 def _per_query(title: str, caption: str, recipe: Callable[[Printed], Recipe], note: str) -> PaperTable:

@@ -11,6 +11,7 @@ from psilab_analysis.sections.problems import problems_table, tone_of
 from psilab_analysis.sections.servers import servers_blocks, shortcuts
 from psilab_analysis.sections.settings import settings_blocks
 from psilab_analysis.sections.steps import steps_blocks
+from psilab_analysis.sections.updates import updates_blocks
 
 _COSTS = {
     "setup_seconds": "Time",
@@ -31,6 +32,7 @@ def protocol_blocks(results: Results, points: Points) -> list[Block]:
         blocks += [Paragraph(f"{tally(points.rows)}.", tone_of(points.rows), lead="Runs:"), problems]
     blocks += settings_blocks(results, points)
     blocks += [Heading("Results"), _results_table(points), *sweep_figures(points)]
+    blocks += updates_blocks(results, points)
     return blocks + servers_blocks(results, points) + steps_blocks(results, points)
 
 

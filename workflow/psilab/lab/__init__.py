@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from psilab.lab import bin_load, cuckoo, fill
+from psilab.lab import bin_load, cuckoo, fill, filters
 from psilab.lab.engine import LabError
 from psilab.lab.kind import COLUMNS, Job, Kind, Point, Result, Row, column_of
 
 __all__ = ["COLUMNS", "KINDS", "Kind", "LabError", "column_of", "jobs", "resolve", "rows", "run_job"]
 
-KINDS: dict[str, Kind] = {kind.name: kind for kind in (cuckoo.KIND, fill.KIND, bin_load.KIND)}
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (cuckoo.KIND, fill.KIND, bin_load.KIND, filters.KIND)}
 
 
 def resolve(kind: str, values: dict[str, Any]) -> tuple[Point, list[tuple[str, str]]]:
@@ -39,6 +39,6 @@ def rows(
         settings = {key.rpartition(".")[2]: value for key, value in points[index].items() if key != "trials"}
         merged = {"kind": kind, **settings, **row}
         if merged.get("items") is not None:
-            merged["load"] = merged["items"] / merged["bins"]
+            merged["load"] = merged["items"] / (merged["bins"] * merged.get("bucket_size", 1))
         found.append((index, {column: merged.get(column) for column in COLUMNS[1:]}))
     return found

@@ -28,6 +28,7 @@ COLUMNS = (
         "items_low",
         "items_high",
     ),
+    *("bucket_size", "fingerprint_bits", "filters", "expected_rate", "reached_load"),
 )
 JOB_SECONDS = 16
 MOST_JOBS = 2**16

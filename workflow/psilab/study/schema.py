@@ -75,6 +75,10 @@ def _parameters() -> dict[str, Schema]:
             entry["description"] = f"{entry['description']}\n{owner}: {parameter['help']}".strip()
             if (accepted := _accepted(parameter)) not in entry["anyOf"]:
                 entry["anyOf"].append(accepted)
+    for key, entry in found.items():
+        parts = {name: part for path, part in found.items() if (name := path.removeprefix(f"{key}.")) != path}
+        if parts:
+            entry["anyOf"].append({"type": "object", "properties": parts, "additionalProperties": False})
     return found
 
 

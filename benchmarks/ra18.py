@@ -1,0 +1,142 @@
+"""Time the protocols without FHE on one thread a party, beside their peers and the published traffic.
+
+    .venv/bin/python benchmarks/ra18.py openmined [--python PATH]
+    .venv/bin/python benchmarks/ra18.py curve --ours PATH/TO/psilab-bench-groups [--peer PATH]
+    .venv/bin/python benchmarks/ra18.py transfers
+    .venv/bin/python benchmarks/ra18.py memory [PROTOCOL ...]
+
+Times are CPU seconds summed over both parties, and every run is verified. Exits with 1 if a target is missed.
+"""
+
+import argparse
+import csv
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+
+from psilab_analysis.published.figures import published
+
+Line = tuple[str, float, float | None]  # what was measured, its value, and the most that it may be
+
+OPENMINED = "openmined-psi==2.0.6"
+PROTOCOLS = ["ra18", "baldi", "dh", "naive-hash", "kkrt16", "psz16"]
+ITEMS_ASKED = 5535
+MIB = 2**20
+
+
+def output_of(*command: str | Path) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(done.stdout + done.stderr)
+    return done.stdout
+
+
+def run_ours(protocol: str, large: int, small: int = ITEMS_ASKED) -> dict[str, float]:
+    """One verified run's costs."""
+    sets = {"large": large, "small": small, "item_bits": 32}
+    study = {"experiments": {"one": {"protocol": protocol, "fidelity": "modelled", "sets": sets}}}
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "study.yaml")
+        path.write_text(json.dumps(study))
+        output_of(sys.executable, "-m", "psilab", "run", path, "--out", f"{scratch}/out", "--", "runs")
+        (row,) = csv.DictReader(Path(scratch, "out", "runs.csv").read_text().splitlines())
+    return {key: float(value) for key, value in row.items() if key.endswith(("_seconds", "_bytes")) and value}
+
+
+def openmined(arguments: argparse.Namespace) -> Iterator[Line]:
+    """ra18 at 2^18 items must take a fifth of openmined-psi's time, or less."""
+    with tempfile.TemporaryDirectory() as scratch:
+        python = arguments.python or Path(scratch, "bin", "python")
+        if not arguments.python:
+            output_of(sys.executable, "-m", "venv", scratch)
+            output_of(python, "-m", "pip", "install", "--quiet", OPENMINED)
+        script = Path(__file__).with_name("ra18_openmined.py")
+        theirs = json.loads(output_of(python, "-P", script, str(2**18), str(ITEMS_ASKED)))
+    ours = run_ours("ra18", 2**18)
+    for phase in ("setup", "online"):
+        yield f"openmined-psi, {phase} (s)", theirs[phase], None
+        yield f"ra18, {phase} (s)", ours[f"{phase}_cpu_seconds"], theirs[phase] / 5
+
+
+def curve(arguments: argparse.Namespace) -> Iterator[Line]:
+    """GLS-254 must take no longer a point than its authors' code, and half that with VPCLMULQDQ."""
+    peer = None
+    if arguments.peer:
+        # It counts ticks of the time-stamp counter, and we take the best of its methods in a few rounds.
+        report = "".join(output_of(arguments.peer.resolve()) for _ in range(3))
+        ticks = min(map(int, re.findall(r"gls254prot_\dd\w+\s*=\s*(\d+) cycles", report)))
+        peer = ticks / arguments.counter_mhz
+        yield "the authors' code (us)", peer, None
+    shares = {"kernel pclmul": 1, "kernel vpclmul-256": 0.5, "kernel vpclmul-512": 0.5}
+    for line in output_of(arguments.ours.resolve()).splitlines():
+        name, microseconds = line.split("\t")
+        share = shares.get(name.removeprefix("gls254, "))
+        yield f"{name} (us)", float(microseconds), peer * share if peer and share else None
+
+
+def transfers(_: argparse.Namespace) -> Iterator[Line]:
+    """kkrt16 and psz16 must keep to 1.05 times clr17's Table 5, and to 1 s at 2^20 items."""
+    cells = published("clr17-table5").query("metric == 'comm' and protocol != 'clr17'")
+    for cell in cells.to_dict("records"):
+        protocol, large, small = cell["protocol"], int(cell["large_size"]), int(cell["small_size"])
+        ours = run_ours(protocol, large, small)
+        name = f"{protocol}, {large:,} x {small:,}"
+        unit, size = ("MiB", MIB) if protocol == "psz16" else ("MB", 10**6)
+        yield f"{name} ({unit})", (ours["setup_bytes"] + ours["online_bytes"]) / size, 1.05 * cell["value"]
+        limit = 1 if (large, small) == (2**20, ITEMS_ASKED) else None
+        yield f"{name} (s)", ours["setup_cpu_seconds"] + ours["online_cpu_seconds"], limit
+
+
+def memory(arguments: argparse.Namespace) -> Iterator[Line]:
+    """At 2^24 items no party may hold 4 GiB."""
+    for protocol in arguments.protocols or PROTOCOLS:
+        ours = run_ours(protocol, 2**24)
+        yield f"{protocol} (MiB)", ours["peak_rss_bytes"] / MIB, 4096
+        yield f"{protocol} (s)", ours["setup_cpu_seconds"] + ours["online_cpu_seconds"], None
+
+
+def clock_mhz() -> float:
+    found = re.search(r"cpu MHz\s*:\s*([\d.]+)", Path("/proc/cpuinfo").read_text())
+    return float(found[1]) if found else 0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    commands = parser.add_subparsers(required=True)
+    parsers = {}
+    for measure in (openmined, curve, transfers, memory):
+        parsers[measure] = commands.add_parser(measure.__name__, help=measure.__doc__)
+        parsers[measure].set_defaults(measure=measure)
+    parsers[openmined].add_argument(
+        "--python", type=Path, help=f"one that has {OPENMINED}; else it is fetched"
+    )
+    parsers[curve].add_argument("--ours", type=Path, required=True)
+    parsers[curve].add_argument("--peer", type=Path, help="the x64 program of dfaranha/gls254, already built")
+    parsers[curve].add_argument(
+        "--counter-mhz", type=float, default=clock_mhz(), help="the CPU's base rate, if the clock is another"
+    )
+    parsers[memory].add_argument("protocols", nargs="*")
+    arguments = parser.parse_args()
+
+    table = Table("", "measured", "at most", "")
+    missed = False
+    for name, value, most in arguments.measure(arguments):
+        missed |= most is not None and value > most
+        verdict = ["", ""] if most is None else [f"{most:.4g}", "met" if value <= most else "MISSED"]
+        table.add_row(name, f"{value:.4g}", *verdict)
+    Console().print(table)
+    if missed:
+        sys.exit("A target was missed.")
+
+
+if __name__ == "__main__":
+    main()

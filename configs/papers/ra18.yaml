@@ -1,0 +1,86 @@
+# Resende and Aranha: Faster Unbalanced Private Set Intersection (FC 2018). Rebuilds Tables 1 to 4, as
+# tables/ra18-table1 and so on, and measures the updates that the paper describes but does not time.
+#
+# The runs of 2^24 items take nearly all the time, and are the experiments whose names end in -24.
+title: "Faster unbalanced PSI (ra18): Tables 1 to 4"
+seed: 1
+
+defaults:
+  sets: {item_bits: 32}
+  timeout: 1 h
+
+experiments:
+  unbalanced:
+    label: A large set against a small one
+    compare_with: [ra18-table1, ra18-table2]
+    fidelity: modelled # the rivals' bytes would take hours on the slow links
+    cases: &unbalanced-protocols
+      - {protocol: ra18, preset: paper}
+      - {protocol: baldi}
+      - {protocol: psz16}
+    sweep:
+      sets.large: [2^16, 2^20]
+      sets.small: &small-sizes [5535, 11041]
+      network: &links [lan, wan-100, wan-10, wan-1]
+
+  unbalanced-24:
+    label: 2²⁴ items against a small set
+    compare_with: [ra18-table1, ra18-table2]
+    fidelity: modelled
+    sets: {large: 2^24}
+    cases: *unbalanced-protocols
+    sweep: {sets.small: *small-sizes, network: *links}
+
+  balanced:
+    label: Sets of one size
+    compare_with: [ra18-table4]
+    fidelity: modelled
+    cases:
+      - {sets.large: 2^8, sets.small: 2^8}
+      - {sets.large: 2^12, sets.small: 2^12}
+      - {sets.large: 2^16, sets.small: 2^16}
+      - {sets.large: 2^20, sets.small: 2^20}
+    sweep: &balanced-sweep
+      protocol: [ra18, dh, psz16]
+      preset: [paper, auto]
+      network: *links
+    exclude: &only-ra18-has-a-preset
+      - {protocol: ra18, preset: auto}
+      - {protocol: dh, preset: paper}
+      - {protocol: psz16, preset: paper}
+
+  balanced-24:
+    label: Two sets of 2²⁴ items
+    compare_with: [ra18-table4]
+    fidelity: modelled
+    sets: {large: 2^24, small: 2^24}
+    sweep: *balanced-sweep
+    exclude: *only-ra18-has-a-preset
+
+  false-positives:
+    label: The filter's false positives
+    kind: filter
+    compare_with: [ra18-table3]
+    hashing: {bucket_size: 3, fingerprint_bits: 16}
+    trials: 2^25
+    sweep:
+      items: [2^8, 2^12, 2^16, 2^20, 2^24]
+
+  updates:
+    label: Updates between queries
+    protocol: ra18
+    preset: paper
+    network: wan-100
+    sets: {large: 2^20, small: 5535}
+    queries: 4
+    cases:
+      - {options.updates: {insertions: 100, deletions: 100}}
+      - {options.updates: {insertions: 10000, deletions: 10000}}
+      - {options.updates: {insertions: 200000, deletions: 0}} # the third takes the filter past a load of 0.95
+
+  everyone:
+    label: Every protocol at 2⁻⁴⁰
+    network: wan-100
+    sets: {large: 2^20, small: 5535}
+    sweep:
+      protocol: [ra18, baldi, dh, kkrt16, psz16, naive-hash]

@@ -1,0 +1,95 @@
+#include "masked/plan.hpp"
+
+#include <algorithm>
+
+#include "hashing/compress.hpp"
+#include "hashing/packed_array.hpp"
+
+namespace psilab::masked {
+namespace {
+
+using hashing::PackedArray;
+using protocols::ParameterType;
+
+constexpr unsigned kWholeItem = 128;
+
+std::string group_name(const Request& request) {
+  return request.parameters.get<std::string>("options.group").value_or(groups::group_names().front());
+}
+
+}  // namespace
+
+protocols::ParameterSpec group_parameter() {
+  return {"options.group",
+          ParameterType::kChoice,
+          "The elliptic-curve group. Auto: gls254, the faster; ristretto255 is the conservative choice.",
+          0,
+          0,
+          groups::group_names()};
+}
+
+protocols::ParameterSpec mask_bits_parameter() {
+  return {"options.mask_bits", ParameterType::kCount,
+          "Bits of each mask that is compared (l). Auto: enough for a false match once in 2^40 runs.", 16,
+          PackedArray::kWidest};
+}
+
+const groups::Group& group_of(const Request& request) {
+  return groups::find_group(group_name(request));
+}
+
+unsigned mask_bits_of(const Request& request) {
+  const unsigned enough =
+      hashing::bits_for_false_matches(request.large_size, request.items_asked(), kFalseMatchLog2);
+  return static_cast<unsigned>(
+      request.parameters.get<Count>("options.mask_bits").value_or(std::min(enough, PackedArray::kWidest)));
+}
+
+Count largest_query(const Request& request) {
+  return request.small_sizes.empty() ? 0 : std::ranges::max(request.small_sizes);
+}
+
+Resolution resolve_items(const Request& request) {
+  Resolution resolution;
+  if (request.synthetic) {
+    resolution.item_bits = request.item_bits.value_or(
+        hashing::bits_for_false_matches(request.large_size, request.items_asked(), -40));
+  } else {
+    resolution.item_bits = kWholeItem;
+    add_false_matches(resolution,
+                      hashing::false_matches_log2(request.large_size, request.items_asked(), kWholeItem));
+    if (request.item_bits.value_or(kWholeItem) != kWholeItem) {
+      resolution.notes.emplace_back(
+          "The protocols without FHE pick their own width for texts, so they pass over sets.item_bits.");
+    }
+  }
+  constexpr Count kProgramBytes = Count{32} << 20;
+  const Count item_bytes = request.synthetic ? divide_up(resolution.item_bits, 8) : 64;
+  resolution.memory_bytes =
+      kProgramBytes + item_bytes * std::max(request.large_size, 2 * request.items_asked());
+  return resolution;
+}
+
+void resolve_group(const Request& request, Resolution& resolution) {
+  resolution.parameters.set("options.group", group_name(request));
+}
+
+void resolve_masks(const Request& request, Resolution& resolution) {
+  const unsigned bits = mask_bits_of(request);
+  resolution.parameters.set("options.mask_bits", Count{bits});
+  add_false_matches(resolution, hashing::false_matches_log2(request.large_size, request.items_asked(), bits));
+}
+
+void add_false_matches(Resolution& resolution, double expected_log2) {
+  protocols::Guarantees& guarantees = resolution.guarantees;
+  guarantees.false_matches_log2 = sum_log2({guarantees.false_matches_log2, expected_log2});
+  guarantees.error_bound_log2 = std::min(0.0, sum_log2({guarantees.error_bound_log2, expected_log2}));
+}
+
+void add_hashing_failure(Resolution& resolution, double chance_log2) {
+  protocols::Guarantees& guarantees = resolution.guarantees;
+  guarantees.hashing_failure_log2 = std::min(0.0, sum_log2({guarantees.hashing_failure_log2, chance_log2}));
+  guarantees.error_bound_log2 = std::min(0.0, sum_log2({guarantees.error_bound_log2, chance_log2}));
+}
+
+}  // namespace psilab::masked

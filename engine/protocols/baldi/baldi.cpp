@@ -1,0 +1,59 @@
+#include "masked/list_holder.hpp"
+
+namespace psilab::protocols::baldi {
+namespace {
+
+class Server final : public masked::Party {
+ public:
+  using masked::Party::Party;
+
+  void set_up(const ItemSet& set) override {
+    session_.meter.step("mask");
+    send_hash_key();
+    oprf_.emplace(masked::group_of(request_), session_.pool);
+    const hashing::PackedArray list =
+        masked::mask_list(oprf_->evaluate(items_of(set)), masked::mask_bits_of(request_));
+    session_.meter.step("send masks");
+    session_.channel.send(list.bytes());
+  }
+
+  std::optional<ItemSet> query(std::size_t query, const ItemSet& /*set*/) override {
+    session_.meter.step("evaluate");
+    oprf_->answer(session_.channel, request_.small_sizes[query]);
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<groups::OprfServer> oprf_;
+};
+
+class Client final : public masked::ListHolder {
+ public:
+  using ListHolder::ListHolder;
+
+  std::optional<ItemSet> query(std::size_t /*query*/, const ItemSet& set) override {
+    return look_up(set, ask_tags(set));
+  }
+};
+
+Resolution resolve(const Request& request) {
+  Resolution resolution = masked::resolve_list(request);
+  masked::resolve_group(request, resolution);
+  return resolution;
+}
+
+}  // namespace
+
+Protocol declare() {
+  return {.name = "baldi",
+          .title = "PSI from a Diffie-Hellman OPRF, with the large set's masks sent once",
+          .paper =
+              "Baldi, Baronio, De Cristofaro, Gasti and Tsudik, Countering GATTACA: Efficient and Secure "
+              "Testing of Fully-Sequenced Human Genomes (CCS 2011)",
+          .learns = masked::kLearnsIntersection,
+          .roles = {{"large", make_party<Server>}, {"small", make_party<Client>}},
+          .parameters = {masked::mask_bits_parameter(), masked::group_parameter()},
+          .resolve = resolve};
+}
+
+}  // namespace psilab::protocols::baldi

@@ -1,0 +1,106 @@
+#include "masked/mask_index.hpp"
+#include "masked/party.hpp"
+
+// Each party raises both sets to a scalar of its own, and exponents commute. Both scalars are fresh for each
+// query.
+namespace psilab::protocols::dh {
+namespace {
+
+using groups::Exponent;
+using groups::for_messages;
+using groups::receive_points;
+using masked::Tag;
+
+std::vector<Tag> masks_of(const Exponent& exponent, std::vector<groups::Point> points, unsigned bits) {
+  std::vector<Tag> masks = exponent.tags_of(std::move(points));
+  for (Tag& mask : masks) mask &= low_bits(bits);
+  return masks;
+}
+
+class Server final : public masked::Party {
+ public:
+  using masked::Party::Party;
+
+  void set_up(const ItemSet& set) override {
+    session_.meter.step("hash");
+    send_hash_key();
+    items_ = items_of(set);
+  }
+
+  std::optional<ItemSet> query(std::size_t query, const ItemSet& /*set*/) override {
+    const Exponent exponent(masked::group_of(request_), session_.pool);
+    const unsigned bits = masked::mask_bits_of(request_);
+    session_.meter.step("mask again");
+    for_messages(request_.small_sizes[query], [&](std::size_t /*first*/, std::size_t count) {
+      const std::vector<Tag> masks = masks_of(exponent, receive_points(session_.channel, count), bits);
+      session_.channel.send(hashing::PackedArray(masks, bits).bytes());
+    });
+
+    session_.meter.step("mask");
+    std::ranges::shuffle(items_,
+                         secure_random());  // or a match's place would tell where its item is in the set
+    exponent.send_masked(session_.channel, items_);
+    return std::nullopt;
+  }
+
+ private:
+  std::vector<Item> items_;
+};
+
+class Client final : public masked::Party {
+ public:
+  using masked::Party::Party;
+
+  void set_up(const ItemSet& /*set*/) override {
+    session_.meter.step("hash");
+    receive_hash_key();
+  }
+
+  std::optional<ItemSet> query(std::size_t /*query*/, const ItemSet& set) override {
+    const Exponent exponent(masked::group_of(request_), session_.pool);
+    const unsigned bits = masked::mask_bits_of(request_);
+    session_.meter.step("mask");
+    exponent.send_masked(session_.channel, items_of(set));
+
+    session_.meter.step("mask again");
+    std::vector<Tag> own(set.size());
+    for_messages(own.size(), [&](std::size_t first, std::size_t count) {
+      const hashing::PackedArray masks = receive_packed(count, bits);
+      for (std::size_t i = 0; i < count; ++i) own[first + i] = masks[i];
+    });
+    masked::MaskIndex index(std::move(own));
+    for_messages(request_.large_size, [&](std::size_t /*first*/, std::size_t count) {
+      for (const Tag mask : masks_of(exponent, receive_points(session_.channel, count), bits))
+        index.meet(mask);
+    });
+    return masked::items_where(set, [&](std::size_t i) { return index.was_met(i); });
+  }
+};
+
+Resolution resolve(const Request& request) {
+  if (masked::largest_query(request) > Count{1} << 31) {
+    throw BadParameter("sets.small", "sets.small is ", masked::largest_query(request),
+                       ". dh asks at most 2^31 items a query.");
+  }
+  Resolution resolution = masked::resolve_items(request);
+  masked::resolve_group(request, resolution);
+  masked::resolve_masks(request, resolution);
+  resolution.memory_bytes += sizeof(Item) * request.large_size + 64 * masked::largest_query(request);
+  return resolution;
+}
+
+}  // namespace
+
+Protocol declare() {
+  return {.name = "dh",
+          .title = "Classic Diffie-Hellman PSI, with fresh keys for each query",
+          .paper =
+              "Meadows (IEEE S&P 1986); Huberman, Franklin and Hogg, Enhancing Privacy and Trust in "
+              "Electronic Communities (EC 1999)",
+          .learns = masked::kLearnsIntersection,
+          .roles = {{"large", make_party<Server>}, {"small", make_party<Client>}},
+          .parameters = {masked::mask_bits_parameter(), masked::group_parameter()},
+          .resolve = resolve};
+}
+
+}  // namespace psilab::protocols::dh

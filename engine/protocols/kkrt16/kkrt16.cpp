@@ -1,0 +1,33 @@
+#include "masked/binned.hpp"
+
+namespace psilab::protocols::kkrt16 {
+namespace {
+
+// Each mask that is sent sets one codeword against the one that the small party chose for that bin.
+masked::BinnedPlan plan(const Request& request) {
+  masked::BinnedPlan plan{.shape = masked::binned_shape(request)};
+  const double pairs = static_cast<double>(request.large_size * plan.shape.functions) *
+                       static_cast<double>(request.small_sizes.size());
+  plan.code_width = ot::PseudorandomCode::width_for(pairs, -40);
+  plan.make_code = [width = plan.code_width](const Seed& key) {
+    return std::make_unique<ot::PseudorandomCode>(width, key);
+  };
+  return plan;
+}
+
+}  // namespace
+
+Protocol declare() {
+  return {
+      .name = "kkrt16",
+      .title = "PSI from cuckoo hashing and a batched OPRF with a pseudorandom code",
+      .paper =
+          "Kolesnikov, Kumaresan, Rosulek and Trieu, Efficient Batched Oblivious PRF with Applications to "
+          "Private Set Intersection (CCS 2016)",
+      .learns = masked::kLearnsIntersection,
+      .roles = masked::binned_roles(plan),
+      .parameters = masked::binned_parameters(),
+      .resolve = [](const Request& request) { return masked::resolve_binned(request, plan(request)); }};
+}
+
+}  // namespace psilab::protocols::kkrt16

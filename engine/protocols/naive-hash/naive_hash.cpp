@@ -1,0 +1,65 @@
+#include "masked/list_holder.hpp"
+
+namespace psilab::protocols::naive_hash {
+namespace {
+
+// A public hash from AES, which is the quickest that there is.
+std::vector<masked::Tag> hashes_of(std::vector<Item> items, const Seed& key) {
+  Aes aes = Aes::blocks(key);
+  std::vector<masked::Tag> hashes = items;
+  aes.encrypt(std::as_bytes(std::span(items)), reinterpret_cast<std::byte*>(items.data()));
+  for (std::size_t i = 0; i < items.size(); ++i) hashes[i] ^= items[i];
+  return hashes;
+}
+
+class Server final : public masked::Party {
+ public:
+  using masked::Party::Party;
+
+  void set_up(const ItemSet& set) override {
+    session_.meter.step("hash");
+    send_hash_key();
+    std::vector<masked::Tag> hashes = hashes_of(items_of(set), hash_key_);
+    const hashing::PackedArray list = masked::mask_list(std::move(hashes), masked::mask_bits_of(request_));
+    session_.meter.step("send masks");
+    session_.channel.send(list.bytes());
+  }
+
+  std::optional<ItemSet> query(std::size_t /*query*/, const ItemSet& /*set*/) override {
+    session_.meter.step("look up");
+    return std::nullopt;
+  }
+};
+
+class Client final : public masked::ListHolder {
+ public:
+  using ListHolder::ListHolder;
+
+  std::optional<ItemSet> query(std::size_t /*query*/, const ItemSet& set) override {
+    session_.meter.step("hash");
+    return look_up(set, hashes_of(items_of(set), hash_key_));
+  }
+};
+
+Resolution resolve(const Request& request) {
+  Resolution resolution = masked::resolve_list(request);
+  resolution.guarantees.security_bits = 0;
+  return resolution;
+}
+
+}  // namespace
+
+Protocol declare() {
+  return {.name = "naive-hash",
+          .title = "The large set's hashes in the clear: insecure, and the floor for cost",
+          .paper = "",
+          .learns =
+              "The small party can test any guess against the large set, so it learns every item that can be "
+              "guessed.",
+          .insecure = true,
+          .roles = {{"large", make_party<Server>}, {"small", make_party<Client>}},
+          .parameters = {masked::mask_bits_parameter()},
+          .resolve = resolve};
+}
+
+}  // namespace psilab::protocols::naive_hash

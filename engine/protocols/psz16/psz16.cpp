@@ -1,0 +1,39 @@
+#include "masked/binned.hpp"
+
+namespace psilab::protocols::psz16 {
+namespace {
+
+// With permutation-based hashing a bin holds only part of an item, and the shorter that is, the shorter its
+// code.
+masked::BinnedPlan plan(const Request& request) {
+  masked::BinnedPlan plan{.shape = masked::binned_shape(request), .drops_place = true};
+  // Two large items that hashed alike would show as equal masks, so those pairs count too.
+  const unsigned enough = hashing::bits_for_false_matches(
+      request.large_size, request.large_size + request.items_asked(), masked::kFailureLog2);
+  const unsigned most =
+      ot::LinearCode::kWidestValue + bit_length(plan.shape.bins) - 1 - bit_length(plan.shape.functions);
+  plan.compared_bits = std::min({masked::resolve_items(request).item_bits, enough, most});
+
+  const Item largest = hashing::PermutationHash::stored_values(plan.shape, plan.compared_bits);
+  unsigned value_bits = 1;
+  while (largest >> value_bits != 0) ++value_bits;
+  plan.code_width = ot::LinearCode::width_for(value_bits);
+  plan.make_code = [value_bits](const Seed& /*key*/) { return std::make_unique<ot::LinearCode>(value_bits); };
+  return plan;
+}
+
+}  // namespace
+
+Protocol declare() {
+  return {.name = "psz16",
+          .title = "PSI from permutation-based hashing and one-out-of-many oblivious transfer",
+          .paper =
+              "Pinkas, Schneider and Zohner, Scalable Private Set Intersection Based on OT Extension "
+              "(ePrint 2016/930; ACM TOPS 2018)",
+          .learns = masked::kLearnsIntersection,
+          .roles = masked::binned_roles(plan),
+          .parameters = masked::binned_parameters(),
+          .resolve = [](const Request& request) { return masked::resolve_binned(request, plan(request)); }};
+}
+
+}  // namespace psilab::protocols::psz16

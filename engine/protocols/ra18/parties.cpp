@@ -1,0 +1,121 @@
+#include "protocols/ra18/parties.hpp"
+
+namespace psilab::protocols::ra18 {
+namespace {
+
+using hashing::CuckooFilter;
+using hashing::PackedArray;
+
+// An update starts with one of these.
+constexpr std::byte kChanges{0};
+constexpr std::byte kNewFilter{1};
+
+// `changes` holds the deletions, then the insertions. Zero is padding. False if an insertion finds no room.
+bool apply(CuckooFilter& filter, const PackedArray& changes, Count deletions) {
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    if (changes[i] == 0) continue;
+    if (i < deletions) {
+      filter.erase(changes[i]);
+    } else if (!filter.insert(changes[i])) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+void Server::set_up(const ItemSet& set) {
+  session_.meter.step("mask");
+  send_hash_key();
+  oprf_.emplace(masked::group_of(request_), session_.pool);
+  std::vector<groups::Tag> tags = oprf_->evaluate(items_of(set));
+
+  session_.meter.step("build filter");
+  tags_ = TagSet(std::move(tags));
+  build_filter(plan_.shape);
+
+  session_.meter.step("send filter");
+  session_.channel.send(filter_->bytes());
+}
+
+void Client::set_up(const ItemSet& /*set*/) {
+  session_.meter.step("send filter");
+  receive_hash_key();
+  receive_filter(plan_.shape);
+}
+
+std::optional<ItemSet> Server::query(std::size_t query, const ItemSet& /*set*/) {
+  session_.meter.step("evaluate");
+  oprf_->answer(session_.channel, request_.small_sizes[query]);
+  return std::nullopt;
+}
+
+std::optional<ItemSet> Client::query(std::size_t /*query*/, const ItemSet& set) {
+  const std::vector<groups::Tag> tags = ask_tags(set);
+  session_.meter.step("look up");
+  return masked::items_where(set,
+                             [&](std::size_t i) { return filter_->contains(filter_->entry_of(tags[i])); });
+}
+
+void Server::update(const ItemSet& inserted, const ItemSet& deleted) {
+  session_.meter.step("update");
+  const hashing::FilterShape shape = filter_->shape();
+  const Count size_before = filter_->size();
+  std::vector<Uint128> entries = change(deleted, &TagSet::erase);
+  std::ranges::copy(change(inserted, &TagSet::insert), std::back_inserter(entries));
+  const PackedArray changes(entries, shape.entry_bits());
+
+  // A small filter can run out of room below the full load too.
+  if (static_cast<double>(tags_.size()) <= kFullLoad * static_cast<double>(shape.slots()) &&
+      apply(*filter_, changes, deleted.size())) {
+    session_.channel.send({&kChanges, 1});
+    session_.channel.send(changes.bytes());
+    return;
+  }
+  session_.channel.send({&kNewFilter, 1});
+  session_.meter.step("rebuild");
+  build_filter(plan_.grown(shape, size_before));
+  session_.channel.send(filter_->bytes());
+}
+
+void Client::update(const ItemSet& /*inserted*/, const ItemSet& /*deleted*/) {
+  session_.meter.step("update");
+  const std::byte kind = session_.channel.receive(1).front();
+  if (kind == kNewFilter) {
+    session_.meter.step("rebuild");
+    receive_filter(plan_.grown(filter_->shape(), filter_->size()));
+    return;
+  }
+  const auto [insertions, deletions] = plan_.updates;
+  if (kind != kChanges ||
+      !apply(*filter_, receive_packed(deletions + insertions, filter_->shape().entry_bits()), deletions)) {
+    throw Error("Party large sent an update that does not fit the filter.");
+  }
+}
+
+// Only the server can tell an item from its look-alikes in the filter. So it turns the deletion of an item
+// that it lacks, or the insertion of one that it holds, into padding. Sorting hides the items' order.
+std::vector<Uint128> Server::change(const ItemSet& items, bool (TagSet::*operation)(groups::Tag)) {
+  std::vector<Uint128> entries = oprf_->evaluate(items_of(items));
+  for (Uint128& entry : entries) entry = (tags_.*operation)(entry) ? filter_->entry_of(entry) : 0;
+  std::ranges::sort(entries);
+  return entries;
+}
+
+// In the tags' order, so that the layout says nothing of the set's.
+void Server::build_filter(const hashing::FilterShape& shape) {
+  filter_.emplace(shape);
+  for (const groups::Tag tag : tags_.sorted()) {
+    if (!filter_->insert(filter_->entry_of(tag))) {
+      throw Error("The cuckoo filter was full after ", filter_->size(), " of ", tags_.size(), " items in ",
+                  shape.buckets, " buckets. Raise hashing.bins, or leave it out.");
+    }
+  }
+}
+
+void Client::receive_filter(const hashing::FilterShape& shape) {
+  filter_.emplace(shape, session_.channel.receive(packed_size(shape.slots(), shape.fingerprint_bits)));
+}
+
+}  // namespace psilab::protocols::ra18

@@ -1,0 +1,117 @@
+#include "protocols/ra18/plan.hpp"
+
+#include <algorithm>
+
+#include "masked/plan.hpp"
+
+namespace psilab::protocols::ra18 {
+namespace {
+
+using hashing::FilterShape;
+
+constexpr double kLeastLoad = 0.01;
+
+Updates updates_of(const Request& request) {
+  const Parameters& given = request.parameters;
+  const Count both = given.get<Count>("options.updates").value_or(0);
+  const Updates updates{given.get<Count>("options.updates.insertions").value_or(both),
+                        given.get<Count>("options.updates.deletions").value_or(both)};
+  if (updates.insertions + updates.deletions > 0 && request.small_sizes.size() < 2) {
+    throw BadParameter("options.updates",
+                       "Updates come between queries, and this run has one. Set queries to 2 or more.");
+  }
+  Count size = request.large_size;
+  for (std::size_t query = 2; query <= request.small_sizes.size(); ++query) {
+    if (size < updates.deletions) {
+      throw BadParameter("options.updates", "Before query ", query, " the large set has ", size,
+                         " items, too few for ", updates.deletions,
+                         " deletions. Delete fewer, or lower queries.");
+    }
+    size += updates.insertions - updates.deletions;
+  }
+  return updates;
+}
+
+FilterShape first_shape(const Request& request, const Plan& plan) {
+  const Parameters& given = request.parameters;
+  FilterShape shape;
+  shape.bucket_size = static_cast<unsigned>(given.get<Count>("hashing.bucket_size").value_or(4));
+  const Count compared = 2 * Count{shape.bucket_size} * std::max<Count>(1, request.items_asked());
+  shape.fingerprint_bits = static_cast<unsigned>(
+      given.get<Count>("hashing.fingerprint_bits")
+          .value_or(ceil_log2(compared) + static_cast<Count>(-masked::kFalseMatchLog2)));
+  if (shape.sized_for(plan.most_items, plan.load, plan.failure_log2).buckets > FilterShape::kMostBuckets) {
+    throw BadParameter(
+        "sets.large", "No filter of up to 2^32 buckets holds ", plan.most_items,
+        " items at 2^-40. Lower sets.large, or raise hashing.bucket_size or hashing.fingerprint_bits.");
+  }
+  const std::optional<Count> buckets = given.get<Count>("hashing.bins");
+  if (!buckets) return shape.sized_for(request.large_size, plan.load, plan.failure_log2);
+
+  shape.buckets = *buckets;
+  if (shape.buckets % 2 != 0) {
+    throw BadParameter("hashing.bins", "hashing.bins is ", shape.buckets,
+                       ". A filter has an even number, such as ", shape.buckets + 1, ".");
+  }
+  if (static_cast<double>(request.large_size) > kFullLoad * static_cast<double>(shape.slots())) {
+    throw BadParameter("hashing.bins", request.large_size, " items load ", shape.buckets, " buckets of ",
+                       shape.bucket_size, " past ", kFullLoad, ". Raise hashing.bins, or leave it out.");
+  }
+  return shape;
+}
+
+}  // namespace
+
+Plan::Plan(const Request& request)
+    : load(request.parameters.get<double>("hashing.load").value_or(0.85)), updates(updates_of(request)) {
+  if (load < kLeastLoad || load > kFullLoad) {
+    throw BadParameter("hashing.load", "hashing.load is ", load, ". Give a number from ", kLeastLoad, " to ",
+                       kFullLoad, ".");
+  }
+  if (updates.insertions + updates.deletions > 0) update_count = request.small_sizes.size() - 1;
+  most_items = request.large_size +
+               update_count * (updates.insertions - std::min(updates.insertions, updates.deletions));
+  failure_log2 = masked::kFailureLog2 - std::log2(static_cast<double>(update_count + 1));
+  shape = first_shape(request, *this);
+}
+
+FilterShape Plan::grown(const FilterShape& full, Count items) const {
+  const FilterShape larger =
+      full.sized_for(std::max(items + updates.insertions, full.slots()), load, failure_log2);
+  if (larger.buckets > FilterShape::kMostBuckets)
+    throw Error("The filter has outgrown 2^32 buckets. Raise hashing.bucket_size.");
+  return larger;
+}
+
+Resolution resolve(const Request& request) {
+  const Plan plan(request);
+  Request at_most = request;
+  at_most.large_size = plan.most_items;
+  Resolution resolution = masked::resolve_items(at_most);
+  masked::resolve_group(request, resolution);
+  const FilterShape& shape = plan.shape;
+  resolution.parameters.set("hashing.bins", shape.buckets);
+  resolution.parameters.set("hashing.bucket_size", Count{shape.bucket_size});
+  resolution.parameters.set("hashing.fingerprint_bits", Count{shape.fingerprint_bits});
+  resolution.parameters.set("hashing.load", plan.load);
+  resolution.parameters.set("options.updates.insertions", plan.updates.insertions);
+  resolution.parameters.set("options.updates.deletions", plan.updates.deletions);
+
+  const Count fullest = std::min(plan.most_items, shape.slots());  // a later filter is no fuller
+  masked::add_false_matches(
+      resolution, std::log2(static_cast<double>(request.items_asked())) + shape.false_positive_log2(fullest));
+  masked::add_hashing_failure(resolution, shape.failure_log2(request.large_size));
+  if (plan.update_count > 0) {
+    resolution.updates = plan.updates;
+    masked::add_hashing_failure(resolution,
+                                plan.failure_log2 + std::log2(static_cast<double>(plan.update_count)));
+  }
+  const Count slots =
+      std::max(shape.slots(), static_cast<Count>(static_cast<double>(plan.most_items) / plan.load));
+  const Count changes = plan.update_count * (plan.updates.insertions + plan.updates.deletions);
+  resolution.memory_bytes += 2 * packed_size(slots, shape.fingerprint_bits) + sizeof(Item) * plan.most_items +
+                             64 * (masked::largest_query(request) + changes);
+  return resolution;
+}
+
+}  // namespace psilab::protocols::ra18
