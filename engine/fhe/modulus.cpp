@@ -4,6 +4,7 @@
 #include <seal/util/polyarithsmallmod.h>
 #include <seal/util/uintarithsmallmod.h>
 
+#include <array>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -77,6 +78,15 @@ void Modulus::subtract(ConstLimb left, ConstLimb right, Limb out) const {
 
 void Modulus::multiply(ConstLimb left, ConstLimb right, Limb out) const {
   seal::util::dyadic_product_coeffmod(left.data(), right.data(), out.size(), tables_->modulus, out.data());
+}
+
+void Modulus::multiply_add(ConstLimb left, ConstLimb right, Limb sum) const {
+  alignas(64) std::array<std::uint64_t, 1024> buffer;  // stays in the first cache
+  for (std::size_t done = 0; done < sum.size(); done += buffer.size()) {
+    const Limb products(buffer.data(), std::min(buffer.size(), sum.size() - done));
+    multiply(left.subspan(done), right.subspan(done), products);
+    add(sum.subspan(done), products, sum.subspan(done, products.size()));
+  }
 }
 
 void Modulus::scale(ConstLimb limb, std::uint64_t factor, Limb out) const {

@@ -34,6 +34,7 @@ class Modulus {
   void add(ConstLimb left, ConstLimb right, Limb out) const;
   void subtract(ConstLimb left, ConstLimb right, Limb out) const;
   void multiply(ConstLimb left, ConstLimb right, Limb out) const;
+  void multiply_add(ConstLimb left, ConstLimb right, Limb sum) const;
   void scale(ConstLimb limb, std::uint64_t factor, Limb out) const;
   void reduce(ConstLimb limb, Limb out) const;
 

@@ -1,50 +1,67 @@
 #include "fhe/multiplier.hpp"
 
-#include <seal/ciphertext.h>
-#include <seal/context.h>
-#include <seal/evaluator.h>
+#include <cmath>
 
 namespace psilab::fhe {
 namespace {
 
-seal::SEALContext make_context(const RingParameters& ring) {
-  seal::EncryptionParameters parameters(seal::scheme_type::bfv);
-  std::vector<seal::Modulus> primes(ring.primes.begin(), ring.primes.end());
-  primes.emplace_back(ring.special_prime);
-  parameters.set_poly_modulus_degree(ring.degree);
-  parameters.set_coeff_modulus(primes);
-  parameters.set_plain_modulus(ring.plain_modulus());
-  return {parameters, /*expand_mod_chain=*/false};
+// Primes whose product exceeds t / q times any sum of products, with two bits to spare.
+RingParameters further_primes(const RingParameters& ring, std::size_t terms) {
+  constexpr unsigned kBits = 49;  // the most that HEXL scales with IFMA
+  const long double bits =
+      std::log2(ring.modulus()) + ceil_log2(ring.plain_modulus()) + ceil_log2(ring.degree * terms) + 2;
+  std::vector<std::uint64_t> taken = ring.primes;
+  taken.insert(taken.end(), ring.plain_moduli.begin(), ring.plain_moduli.end());
+  const std::vector<std::uint64_t> sizes(static_cast<std::size_t>(bits / kBits) + 2, kBits);
+  return {ring.degree, ring_from_bits(ring.degree, sizes, taken).primes, 0, ring.plain_moduli};
+}
+
+void add_tensor(const Ring& ring, std::array<Poly, 3>& sum, const Ciphertext& left, const Ciphertext& right) {
+  ring.add_product(sum[0], left.c0, right.c0);
+  ring.add_product(sum[1], left.c0, right.c1);
+  ring.add_product(sum[1], left.c1, right.c0);
+  ring.add_product(sum[2], left.c1, right.c1);
 }
 
 }  // namespace
 
-struct Multiplier::Evaluator {
-  explicit Evaluator(const RingParameters& ring) : context(make_context(ring)), evaluator(context) {}
+Multiplier::Multiplier(const Ring& ring, Reader& in, std::size_t most_terms)
+    : ring_(ring),
+      key_(ring, in),
+      wide_(further_primes(ring.parameters(), most_terms)),
+      widen_(ring, wide_),
+      narrow_(wide_, ring) {}
 
-  [[nodiscard]] seal::Ciphertext import(const Ciphertext& ciphertext) const {
-    seal::Ciphertext result(context, context.first_parms_id(), 3);
-    result.resize(2);
-    std::ranges::copy(ciphertext.c0.values(), result.data(0));
-    std::ranges::copy(ciphertext.c1.values(), result.data(1));
-    return result;
+Multiplier::Factor Multiplier::prepare(Ciphertext ciphertext) const {
+  Ciphertext wide{widen_(ciphertext.c0), widen_(ciphertext.c1)};
+  wide_.to_ntt(wide);
+  ring_.to_ntt(ciphertext);
+  return {std::move(ciphertext), std::move(wide)};
+}
+
+void Multiplier::add_product(Sum& sum, const Factor& left, const Factor& right) const {
+  add_tensor(ring_, sum.narrow, left.narrow, right.narrow);
+  add_tensor(wide_, sum.wide, left.wide, right.wide);
+}
+
+// round(t x / q) is (t x - r) / q, where r is t x modulo q taken around 0.
+Poly Multiplier::divide(Poly narrow, Poly wide) const {
+  const std::uint64_t t = ring_.plain_modulus().value();
+  ring_.from_ntt(narrow);
+  for (std::size_t i = 0; i < narrow.limbs(); ++i) ring_.modulus(i).scale(narrow[i], t, narrow[i]);
+  const Poly remainder = widen_(narrow);
+  wide_.from_ntt(wide);
+  for (std::size_t i = 0; i < wide.limbs(); ++i) {
+    const Modulus& prime = wide_.modulus(i);
+    prime.scale(wide[i], t, wide[i]);
+    prime.subtract(wide[i], remainder[i], wide[i]);
+    prime.scale(wide[i], prime.inverse(ring_.product_of_primes(prime)), wide[i]);
   }
+  return narrow_(wide);
+}
 
-  seal::SEALContext context;
-  seal::Evaluator evaluator;
-};
-
-Multiplier::Multiplier(const Ring& ring, Reader& in)
-    : ring_(ring), key_(ring, in), evaluator_(std::make_shared<Evaluator>(ring.parameters())) {}
-
-Ciphertext Multiplier::operator()(const Ciphertext& left, const Ciphertext& right) const {
-  seal::Ciphertext product = evaluator_->import(left);
-  evaluator_->evaluator.multiply_inplace(product, evaluator_->import(right));
-  const auto part = [&](std::size_t index) {
-    Poly poly(ring_.limbs(), ring_.degree());
-    std::copy_n(product.data(index), poly.values().size(), poly.values().begin());
-    return poly;
-  };
+Ciphertext Multiplier::finish(Sum sum) const {
+  const auto part = [&](std::size_t i) { return divide(std::move(sum.narrow[i]), std::move(sum.wide[i])); };
   Ciphertext result = key_.apply(part(2), false);
   ring_.from_ntt(result);
   ring_.divide_by_special(result.c0, false);
@@ -52,6 +69,12 @@ Ciphertext Multiplier::operator()(const Ciphertext& left, const Ciphertext& righ
   ring_.add(result.c0, part(0));
   ring_.add(result.c1, part(1));
   return result;
+}
+
+Ciphertext Multiplier::operator()(Ciphertext left, Ciphertext right) const {
+  Sum sum;
+  add_product(sum, prepare(std::move(left)), prepare(std::move(right)));
+  return finish(std::move(sum));
 }
 
 }  // namespace psilab::fhe

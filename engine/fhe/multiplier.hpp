@@ -1,28 +1,50 @@
 #pragma once
 
-#include <memory>
+#include <array>
 #include <span>
 #include <utility>
 
+#include "fhe/basis_converter.hpp"
 #include "fhe/switch_key.hpp"
 
 namespace psilab::fhe {
 
-// Products of ciphertexts under a peer's key.
+// Products of ciphertexts under a peer's key. A product is taken over the integers, by way of more primes,
+// and then divided by q / t. A factor can be made ready once for many products, and a sum of products is
+// divided once.
 class Multiplier {
  public:
-  // Reads the relinearisation key.
-  Multiplier(const Ring& ring, Reader& in);
+  struct Factor {
+    Ciphertext narrow;  // under q's primes, in NTT form
+    Ciphertext wide;    // under the further ones
+  };
 
-  // Inputs and result are in coefficient form.
-  Ciphertext operator()(const Ciphertext& left, const Ciphertext& right) const;
+  struct Sum {
+    std::array<Poly, 3> narrow;
+    std::array<Poly, 3> wide;
+  };
+
+  // Reads the relinearisation key. A sum may have up to `most_terms` products.
+  Multiplier(const Ring& ring, Reader& in, std::size_t most_terms = 1);
+  Multiplier(const Multiplier&) = delete;
+  Multiplier& operator=(const Multiplier&) = delete;
+
+  // Takes coefficient form.
+  [[nodiscard]] Factor prepare(Ciphertext ciphertext) const;
+  void add_product(Sum& sum, const Factor& left, const Factor& right) const;
+  // Relinearised, in coefficient form.
+  [[nodiscard]] Ciphertext finish(Sum sum) const;
+
+  Ciphertext operator()(Ciphertext left, Ciphertext right) const;
 
  private:
-  struct Evaluator;
+  [[nodiscard]] Poly divide(Poly narrow, Poly wide) const;
 
   const Ring& ring_;
   SwitchKey key_;
-  std::shared_ptr<const Evaluator> evaluator_;
+  Ring wide_;
+  BasisConverter widen_;
+  BasisConverter narrow_;
 };
 
 // The product of one or more factors at the least depth. It serves ciphertexts and their predicted noise

@@ -49,9 +49,7 @@ Noise Noise::product(const RingParameters& ring, const Noise& left, const Noise&
   const Noise with_c0 = (left + right).times_plain(ring);
   Noise with_c1 = with_c0.repeated(key_weight(ring));
   with_c1.terms_.insert(with_c1.terms_.begin(), 0);
-  // SEAL's division by q rounds each of the three parts down, by less than one for each prime.
-  const long double flooring = square(static_cast<long double>(ring.primes.size()));
-  const Noise division({flooring, flooring * key_weight(ring), flooring * square(key_weight(ring))});
+  const Noise division = Noise({1, key_weight(ring), square(key_weight(ring))}).repeated(kUniformVariance);
   return with_c0 + with_c1 + division + key_switch(ring);
 }
 

@@ -60,6 +60,8 @@ struct Ciphertext {
   Poly c0;
   Poly c1;
   bool in_ntt_form = false;
+
+  [[nodiscard]] Ciphertext copy() const { return {c0.copy(), c1.copy(), in_ntt_form}; }
 };
 
 }  // namespace psilab::fhe

@@ -9,7 +9,15 @@ Ring::Ring(RingParameters parameters)
       plain_(parameters_.plain_modulus()),
       galois_(std::make_shared<seal::util::GaloisTool>(ceil_log2(degree()), seal::MemoryManager::GetPool())) {
   for (const std::uint64_t prime : parameters_.primes) moduli_.emplace_back(prime, degree());
-  moduli_.emplace_back(parameters_.special_prime, degree());
+  if (parameters_.special_prime != 0) moduli_.emplace_back(parameters_.special_prime, degree());
+}
+
+std::uint64_t Ring::product_of_primes(const Modulus& modulus, std::size_t without) const {
+  std::uint64_t product = 1;
+  for (std::size_t i = 0; i < limbs(); ++i) {
+    if (i != without) product = modulus.times(product, moduli_[i].value());
+  }
+  return product;
 }
 
 void Ring::to_ntt(Poly& poly) const {
@@ -56,6 +64,14 @@ Poly Ring::product(const Poly& left, const Poly& right, std::size_t limbs) const
   Poly result(limbs, degree());
   for (std::size_t i = 0; i < limbs; ++i) moduli_[i].multiply(left[i], right[i], result[i]);
   return result;
+}
+
+void Ring::add_product(Poly& sum, const Poly& left, const Poly& right) const {
+  if (sum.limbs() == 0) {
+    sum = product(left, right, limbs());
+    return;
+  }
+  for (std::size_t i = 0; i < sum.limbs(); ++i) moduli_[i].multiply_add(left[i], right[i], sum[i]);
 }
 
 Poly Ring::automorphism(const Poly& poly, std::uint32_t element) const {
@@ -109,10 +125,8 @@ Poly Ring::lift_to_ntt(const SmallPoly& small, std::size_t limbs) const {
 Poly Ring::scaled(const Poly& plaintext) const {
   // With r = q m mod t taken around 0, round(q m / t) is (q m - r) / t, which is -r / t modulo each prime of
   // q.
-  std::uint64_t q_mod_t = 1;
-  for (const std::uint64_t prime : parameters_.primes) q_mod_t = plain_.times(q_mod_t, prime);
   Poly remainder(1, degree());
-  plain_.scale(plaintext[0], q_mod_t, remainder[0]);
+  plain_.scale(plaintext[0], product_of_primes(plain_), remainder[0]);
   Poly result(limbs(), degree());
   for (std::size_t i = 0; i < limbs(); ++i) {
     moduli_[i].lift(remainder[0], plain_.value(), result[i]);
@@ -121,10 +135,15 @@ Poly Ring::scaled(const Poly& plaintext) const {
   return result;
 }
 
-void Ring::multiply_plain(Ciphertext& ciphertext, const Poly& plaintext) const {
+Poly Ring::as_factor(const Poly& plaintext) const {
   Poly lifted(limbs(), degree());
   for (std::size_t i = 0; i < limbs(); ++i) moduli_[i].lift(plaintext[0], plain_.value(), lifted[i]);
   to_ntt(lifted);
+  return lifted;
+}
+
+void Ring::multiply_plain(Ciphertext& ciphertext, const Poly& plaintext) const {
+  const Poly lifted = as_factor(plaintext);
   to_ntt(ciphertext);
   multiply(ciphertext.c0, lifted);
   multiply(ciphertext.c1, lifted);

@@ -29,6 +29,9 @@ class Ring {
   [[nodiscard]] const Modulus& modulus(std::size_t limb) const { return moduli_[limb]; }
   [[nodiscard]] const Modulus& plain_modulus() const { return plain_; }
 
+  // q under some modulus; or q without one of its primes.
+  [[nodiscard]] std::uint64_t product_of_primes(const Modulus& modulus, std::size_t without = SIZE_MAX) const;
+
   void to_ntt(Poly& poly) const;
   void from_ntt(Poly& poly) const;
   void to_ntt(Ciphertext& ciphertext) const;
@@ -37,9 +40,11 @@ class Ring {
   void add(Poly& poly, const Poly& other) const;
   void subtract(Poly& poly, const Poly& other) const;
   void add(Poly& poly, const SmallPoly& small) const;
-  // In NTT form, as are the next two.
+  // In NTT form, as are the next three.
   void multiply(Poly& poly, const Poly& other) const;
   [[nodiscard]] Poly product(const Poly& left, const Poly& right, std::size_t limbs) const;
+  // Adds left * right. A sum with no limbs yet counts as zero.
+  void add_product(Poly& sum, const Poly& left, const Poly& right) const;
   // X -> X^element.
   [[nodiscard]] Poly automorphism(const Poly& poly, std::uint32_t element) const;
 
@@ -54,6 +59,8 @@ class Ring {
 
   // A plaintext is one limb of coefficients modulo t. Scaling gives round(q / t * plaintext).
   [[nodiscard]] Poly scaled(const Poly& plaintext) const;
+  // The plaintext as a factor of ciphertexts, in NTT form.
+  [[nodiscard]] Poly as_factor(const Poly& plaintext) const;
   // Leaves the ciphertext in NTT form.
   void multiply_plain(Ciphertext& ciphertext, const Poly& plaintext) const;
 

@@ -22,11 +22,12 @@ std::optional<FittedRing> fit_ring(std::size_t degree, const std::vector<std::ui
 }
 
 std::optional<FittedRing> smallest_ring(std::size_t degree, const std::vector<std::uint64_t>& plain_moduli,
-                                        const Circuit& circuit, unsigned flooding_bits) {
+                                        const Circuit& circuit, unsigned flooding_bits, unsigned least_bits) {
   const unsigned limit = max_modulus_bits(degree);
   const unsigned shortest = ceil_log2(degree) + 7;  // from here on, every size has a prime that batches
   for (unsigned count = 1; (count + 1) * shortest <= limit; ++count) {
-    for (unsigned bits = shortest; bits <= kLargestPrimeBits && count * bits + shortest <= limit; ++bits) {
+    for (unsigned bits = std::max(shortest, least_bits / count);
+         bits <= kLargestPrimeBits && count * bits + shortest <= limit; ++bits) {
       std::vector<std::uint64_t> sizes(count, bits);
       sizes.push_back(std::min(bits, limit - count * bits));
       std::optional<FittedRing> fitted = fit_ring(degree, sizes, plain_moduli, circuit);

@@ -27,7 +27,9 @@ std::optional<FittedRing> fit_ring(std::size_t degree, const std::vector<std::ui
 
 // The 128-bit secure modulus with the fewest primes, and then the fewest bits, that floods by
 // `flooding_bits`.
+// A q below `least_bits` is not tried.
 std::optional<FittedRing> smallest_ring(std::size_t degree, const std::vector<std::uint64_t>& plain_moduli,
-                                        const Circuit& circuit, unsigned flooding_bits);
+                                        const Circuit& circuit, unsigned flooding_bits,
+                                        unsigned least_bits = 0);
 
 }  // namespace psilab::fhe

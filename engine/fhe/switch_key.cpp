@@ -14,22 +14,19 @@ Ciphertext SwitchKey::apply(const Poly& part, bool in_ntt_form) const {
   if (in_ntt_form) ring.from_ntt(digits);
 
   Ciphertext sum{Poly(ring.key_limbs(), ring.degree()), Poly(ring.key_limbs(), ring.degree()), true};
-  Poly scratch(2, ring.degree());
+  Poly lifted(1, ring.degree());
   for (std::size_t limb = 0; limb < ring.key_limbs(); ++limb) {
     const Modulus& modulus = ring.modulus(limb);
     for (std::size_t digit = 0; digit < ring.limbs(); ++digit) {
       const bool at_hand = in_ntt_form && digit == limb;
       if (!at_hand) {
-        modulus.lift(digits[digit], ring.modulus(digit).value(), scratch[0]);
-        modulus.to_ntt(scratch[0]);
+        modulus.lift(digits[digit], ring.modulus(digit).value(), lifted[0]);
+        modulus.to_ntt(lifted[0]);
       }
-      const auto accumulate = [&](const Poly& key, Poly& total) {
-        modulus.multiply(at_hand ? part[digit] : ConstLimb(scratch[0]), key[limb],
-                         digit == 0 ? total[limb] : scratch[1]);
-        if (digit > 0) modulus.add(total[limb], scratch[1], total[limb]);
-      };
-      accumulate(parts_[digit].c0, sum.c0);
-      accumulate(parts_[digit].c1, sum.c1);
+      const ConstLimb factor = at_hand ? part[digit] : ConstLimb(lifted[0]);
+      const auto accumulate = digit == 0 ? &Modulus::multiply : &Modulus::multiply_add;
+      (modulus.*accumulate)(factor, parts_[digit].c0[limb], sum.c0[limb]);
+      (modulus.*accumulate)(factor, parts_[digit].c1[limb], sum.c1[limb]);
     }
   }
   return sum;

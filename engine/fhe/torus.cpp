@@ -9,12 +9,8 @@ std::vector<Torus> to_torus(const Ring& ring, const Poly& poly) {
   std::vector<Torus> result(poly.degree(), 0);
   for (std::size_t limb = 0; limb < ring.limbs(); ++limb) {
     const Modulus& modulus = ring.modulus(limb);
-    std::uint64_t others = 1;
-    for (std::size_t i = 0; i < ring.limbs(); ++i) {
-      if (i != limb) others = modulus.times(others, ring.modulus(i).value());
-    }
     std::array<std::uint64_t, 3> weight{};  // 192 bits after the point, by long division
-    Uint128 remainder = modulus.inverse(others);
+    Uint128 remainder = modulus.inverse(ring.product_of_primes(modulus, limb));
     for (std::uint64_t& word : weight) {
       word = static_cast<std::uint64_t>((remainder << 64) / modulus.value());
       remainder = (remainder << 64) % modulus.value();

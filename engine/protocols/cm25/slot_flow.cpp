@@ -38,9 +38,9 @@ std::vector<Ciphertext> partition_products(std::span<Ciphertext> factors, std::s
   std::vector<Ciphertext> products;
   for (; groups > 0; --groups) {
     const std::size_t length = divide_up(factors.size(), groups);
-    products.push_back(fhe::balanced_product(
-        factors.first(length),
-        [&](const Ciphertext& left, const Ciphertext& right) { return multiplier.value()(left, right); }));
+    products.push_back(fhe::balanced_product(factors.first(length), [&](Ciphertext left, Ciphertext right) {
+      return multiplier.value()(std::move(left), std::move(right));
+    }));
     factors = factors.subspan(length);
   }
   return products;

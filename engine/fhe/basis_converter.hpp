@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "fhe/ring.hpp"
+
+namespace psilab::fhe {
+
+// Takes each coefficient as a number around 0, from its residues under one ring's primes to those under
+// another's (Halevi, Polyakov and Shoup, 2019). Within 2^-45 of half the modulus it may take the other of two
+// representatives.
+class BasisConverter {
+ public:
+  BasisConverter(const Ring& from, const Ring& to);
+
+  // In coefficient form.
+  Poly operator()(const Poly& poly) const;
+
+ private:
+  // The result is a sum of small digits times these.
+  struct Weights {
+    std::uint64_t prime;
+    std::vector<std::uint64_t> residues;
+    std::vector<double> shares;  // the same, divided by the prime
+  };
+
+  const Ring& from_;
+  std::vector<std::uint64_t> inverses_;
+  std::vector<Weights> targets_;
+};
+
+}  // namespace psilab::fhe
