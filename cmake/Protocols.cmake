@@ -6,7 +6,7 @@ function(psilab_protocol name)
   set(folder "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   add_library(psilab_protocol_${name} STATIC ${sources})
-  target_link_libraries(psilab_protocol_${name} PUBLIC psilab_fhe psilab_groups psilab_hashing psilab_transport)
+  target_link_libraries(psilab_protocol_${name} PUBLIC psilab_layers)
   set_property(GLOBAL APPEND PROPERTY PSILAB_PROTOCOL_FOLDERS "${folder}")
 endfunction()
 

@@ -21,7 +21,7 @@ constexpr bool kWithHexl = false;
 #endif
 
 json describe_parameter(const ParameterSpec& spec) {
-  constexpr std::array kTypes{"count", "counts", "flag", "real", "choice", "text"};
+  constexpr std::array kTypes{"count", "counts", "flag", "real", "choice", "text", "path"};
   json entry{
       {"key", spec.key}, {"type", kTypes.at(static_cast<std::size_t>(spec.type))}, {"help", spec.help}};
   if (spec.maximum != 0) entry.update({{"minimum", spec.minimum}, {"maximum", spec.maximum}});

@@ -39,6 +39,7 @@ Value parse_value(const ParameterSpec& spec, const json& value) {
               "one of " + json(spec.choices).dump());
       break;
     case ParameterType::kText:
+    case ParameterType::kPath:
       require(value.is_string(), "a text");
       break;
   }
@@ -78,6 +79,10 @@ Request parse_request(const Protocol& protocol, const json& request) {
       throw BadParameter("queries", "A run asks at most 2^40 items. Lower queries or sets.small.");
   }
   parsed.synthetic = request.at("synthetic").get<bool>();
+  if (const json objective = request.value("objective", json()); objective.is_string())
+    parsed.objective = objective;
+  if (const json bandwidth = request.value("bandwidth", json()); bandwidth.is_number())
+    parsed.bandwidth = bandwidth;
   if (const json bits = request.value("item_bits", json()); !is_auto(bits)) {
     parsed.item_bits = parse_count("sets.item_bits", bits, 1, 128);
   }

@@ -35,7 +35,7 @@ class Parameters {
   std::map<std::string, Value> values_;
 };
 
-enum class ParameterType : std::uint8_t { kCount, kCounts, kFlag, kReal, kChoice, kText };
+enum class ParameterType : std::uint8_t { kCount, kCounts, kFlag, kReal, kChoice, kText, kPath };
 
 struct ParameterSpec {
   std::string key;  // starts with hashing., fhe. or options.

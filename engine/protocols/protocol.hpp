@@ -44,6 +44,8 @@ struct Request {
   Counts small_sizes;      // one a query
   bool synthetic = false;  // the items are numbers of item_bits bits, not texts
   std::optional<unsigned> item_bits;
+  std::string objective = "time";  // what `auto` minimises: time, bytes or small-cpu
+  double bandwidth = 0;            // bit/s; 0 where the link is not shaped
   Parameters parameters;
   Servers servers;  // in place of large_size, for a protocol that has many
 

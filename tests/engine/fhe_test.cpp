@@ -1,99 +1,12 @@
-#include "fhe/encoder.hpp"
-#include "fhe/multiplier.hpp"
-#include "fhe/release.hpp"
 #include "fhe/ring_packer.hpp"
 #include "fhe/ring_search.hpp"
 #include "fhe/slot_shuffler.hpp"
-#include "support.hpp"
+#include "fhe_lab.hpp"
 
 namespace psilab::fhe {
 namespace {
 
 using testing::look_uniform;
-
-// A key's owner and its peer in one.
-class Lab {
- public:
-  Lab(std::size_t degree, const std::vector<std::uint64_t>& bits,
-      const std::vector<std::uint64_t>& plain_moduli)
-      : parameters(ring_from_bits(degree, bits, plain_moduli)),
-        ring(parameters),
-        encoder(parameters),
-        secret(ring) {}
-
-  // Passes what `write` makes to the peer.
-  template <class Write>
-  Reader& sent(std::size_t size, Write write) {
-    Writer out(messages_.emplace_back(size));
-    write(out);
-    return reader_ = Reader(messages_.back());
-  }
-  SeededCiphertext encrypt(const Poly& plaintext) {
-    return {ring,
-            sent(ciphertext_size(parameters), [&](Writer& out) { secret.write_ciphertext(plaintext, out); })};
-  }
-  PublicKey public_key() {
-    return {ring, sent(public_key_size(parameters), [&](Writer& out) { secret.write_public_key(out); })};
-  }
-  Multiplier multiplier() {
-    return {ring,
-            sent(switch_key_size(parameters), [&](Writer& out) { secret.write_relinearisation_key(out); })};
-  }
-  Reader& galois_keys(const std::vector<std::uint32_t>& elements) {
-    return sent(elements.size() * switch_key_size(parameters), [&](Writer& out) {
-      for (const std::uint32_t element : elements) secret.write_galois_key(element, out);
-    });
-  }
-  Reader& released(Ciphertext ciphertext, const ReleaseFormat& format) {
-    const PublicKey key = public_key();
-    return sent(format.size(ring.degree(), ring.degree()),
-                [&](Writer& out) { release(std::move(ciphertext), key, format, out); });
-  }
-
-  std::vector<Torus> phases(Ciphertext& ciphertext) const {
-    ring.to_ntt(ciphertext);
-    Poly phase =
-        ring.product(ciphertext.c1, ring.lift_to_ntt(secret.coefficients(), ring.limbs()), ring.limbs());
-    ring.add(phase, ciphertext.c0);
-    ring.from_ntt(phase);
-    ring.from_ntt(ciphertext);
-    return to_torus(ring, phase);
-  }
-  Poly decrypt(Ciphertext& ciphertext) const {
-    Poly plaintext(1, ring.degree());
-    std::ranges::transform(phases(ciphertext), plaintext[0].begin(),
-                           [&](Torus phase) { return round_to(phase, t()); });
-    return plaintext;
-  }
-  // The distance from the nearest plaintext, as a share of q.
-  [[nodiscard]] long double error(Torus phase) const {
-    return std::ldexp(static_cast<long double>(static_cast<Int128>(phase * t())), -128) /
-           static_cast<long double>(t());
-  }
-  // The model may be a little high, as it allows for an unlucky key, but never low.
-  void expect_noise(Ciphertext& ciphertext, const Noise& predicted, Positions positions = {}) const {
-    const std::vector<Torus> all = phases(ciphertext);
-    const std::size_t count = positions.empty() ? all.size() : positions.size();
-    long double squares = 0;
-    for (std::size_t i = 0; i < count; ++i)
-      squares += std::pow(error(all[positions.empty() ? i : positions[i]]), 2);
-    const long double ratio =
-        std::sqrt(squares / count) * parameters.modulus() / predicted.deviation(parameters);
-    EXPECT_LT(ratio,
-              positions.empty() ? 1.15 : 3);  // few positions share a few terms, so their mean square wanders
-    EXPECT_GT(ratio, positions.empty() ? 0.5 : 0.2);
-  }
-  [[nodiscard]] std::uint64_t t() const { return parameters.plain_modulus(); }
-
-  RingParameters parameters;
-  Ring ring;
-  Encoder encoder;
-  SecretKey secret;
-
- private:
-  std::vector<Bytes> messages_;
-  Reader reader_{{}};
-};
 
 bool equal(const Poly& left, const Poly& right) {
   return std::ranges::equal(left.values(), right.values());
@@ -106,6 +19,44 @@ TEST(RingParameters, FollowTheStandardAndThePaper) {
   EXPECT_FALSE(batches(40961, 8192));
   EXPECT_FALSE(batches(8193, 4096));  // 3 x 2731
   EXPECT_EQ(next_batching_prime(40962, 4096), 65537U);
+}
+
+// HEXL has a path for each size of modulus, and one of them has been wrong before.
+TEST(Modulus, AgreesWithPlainArithmeticAtEverySize) {
+  for (unsigned bits = 14; bits <= kMaxPrimeBits; ++bits) {
+    const std::uint64_t q = ring_from_bits(64, std::vector<std::uint64_t>{bits}, {}).special_prime;
+    const Modulus modulus(q, 64);
+    Poly values(6, 2048);
+    secure_random().fill_below(q, values.values());
+    secure_random().fill_below(std::uint64_t{1} << 60, values[2]);
+    values[0][0] = values[1][0] = q - 1;
+    modulus.multiply(values[0], values[1], values[3]);
+    modulus.scale(values[0], q - 3, values[4]);
+    modulus.reduce(values[2], values[5]);
+    for (std::size_t i = 0; i < 2048; ++i) {
+      ASSERT_EQ(values[3][i], static_cast<std::uint64_t>(Uint128{values[0][i]} * values[1][i] % q)) << bits;
+      ASSERT_EQ(values[4][i], static_cast<std::uint64_t>(Uint128{values[0][i]} * (q - 3) % q)) << bits;
+      ASSERT_EQ(values[5][i], values[2][i] % q) << bits;
+    }
+  }
+}
+
+TEST(BasisConverter, KeepsNumbersAroundZero) {
+  const Ring from(ring_from_bits(64, std::vector<std::uint64_t>{60, 58, 30}, {257}));
+  const Ring to(ring_from_bits(64, std::vector<std::uint64_t>{20, 49, 59, 30}, {257}));
+  const auto residues = [](const Ring& ring, const std::vector<Int128>& numbers) {
+    Poly poly(ring.limbs(), 64);
+    for (std::size_t limb = 0; limb < poly.limbs(); ++limb) {
+      const Int128 q = ring.modulus(limb).value();
+      for (std::size_t i = 0; i < 64; ++i)
+        poly[limb][i] = static_cast<std::uint64_t>((numbers[i] % q + q) % q);
+    }
+    return poly;
+  };
+  std::vector<Int128> numbers(64);
+  secure_random().fill(std::as_writable_bytes(std::span(numbers)));
+  for (std::size_t i = 0; i < 64; ++i) numbers[i] >>= std::min<std::size_t>(11 + 2 * i, 127);
+  EXPECT_TRUE(equal(BasisConverter(from, to)(residues(from, numbers)), residues(to, numbers)));
 }
 
 TEST(Sampling, HasTheStandardsDistributions) {
@@ -138,7 +89,7 @@ TEST(Multiplier, MultipliesSlotsUnderEachPrimeWithThePredictedNoise) {
       lab.expect_noise(factor, input);
     }
     std::vector<Noise> noises(factors.size(), input);
-    Ciphertext product = balanced_product(std::span(factors), multiply);
+    Ciphertext product = balanced_product(std::span(factors), std::cref(multiply));
     EXPECT_TRUE(equal(lab.encoder.to_slots(lab.decrypt(product)), expected));
     lab.expect_noise(product, balanced_product(std::span(noises), [&](const Noise& left, const Noise& right) {
                        return Noise::product(lab.parameters, left, right);

@@ -8,68 +8,13 @@
 #include "hashing/capacity.hpp"
 #include "hashing/compress.hpp"
 #include "protocols/cm25/flow.hpp"
+#include "protocols/ring_keys.hpp"
+#include "protocols/table_keys.hpp"
 
 namespace psilab::protocols::cm25 {
 namespace {
 
-constexpr unsigned kFullFlooding = 40;
 constexpr std::size_t kSmallestAutoDegree = 4096;
-
-// What the study fixes of one party's ring.
-struct RingKeys {
-  std::string prefix;  // of the study keys
-  std::size_t degree;
-  std::optional<Counts> coeff_bits;
-};
-
-class NoBudget : public BadParameter {
- public:
-  using BadParameter::BadParameter;
-};
-
-void check_degree(const std::string& key, Count degree) {
-  if (!std::has_single_bit(degree)) {
-    throw BadParameter(key, key, " is ", degree, ", which is not a power of two. Take ",
-                       std::bit_ceil(degree), ".");
-  }
-}
-
-void check_modulus(const RingKeys& keys, const Counts& plain_moduli) {
-  const Counts& bits = *keys.coeff_bits;
-  const std::string key = keys.prefix + "coeff_bits";
-  if (bits.size() < 2) {
-    throw BadParameter(key, key,
-                       " needs at least two sizes, since the last is the special prime's. Add one.");
-  }
-  const Count total = std::accumulate(bits.begin(), bits.end(), Count{0});
-  if (total > fhe::max_modulus_bits(keys.degree)) {
-    throw BadParameter(key, key, " has ", total, " bits in all, but ring degree ", keys.degree, " allows ",
-                       fhe::max_modulus_bits(keys.degree), " at 128-bit security. Raise ", keys.prefix,
-                       "ring_degree, or lower the bits.");
-  }
-  if (fhe::ring_from_bits(keys.degree, bits, plain_moduli).primes.empty()) {
-    throw BadParameter(key, "Ring degree ", keys.degree, " has too few primes of the sizes in ", key,
-                       ". Raise the smallest sizes.");
-  }
-}
-
-// A modulus that the study fixes floods as far as it has room, unless the study asks for more. Ours flood
-// fully.
-fhe::FittedRing fit(const RingKeys& keys, const Counts& plain_moduli, const fhe::Circuit& circuit,
-                    std::optional<Count> asked_flooding) {
-  const auto flooding = static_cast<unsigned>(asked_flooding.value_or(keys.coeff_bits ? 0 : kFullFlooding));
-  if (keys.coeff_bits) check_modulus(keys, plain_moduli);
-  const auto fitted = keys.coeff_bits ? fhe::fit_ring(keys.degree, *keys.coeff_bits, plain_moduli, circuit)
-                                      : fhe::smallest_ring(keys.degree, plain_moduli, circuit, flooding);
-  if (fitted && fitted->release.flooding_bits >= flooding) return *fitted;
-
-  const std::string key = keys.prefix + (keys.coeff_bits ? "coeff_bits" : "ring_degree");
-  const std::string aim =
-      flooding > 0 && (fitted || !keys.coeff_bits) ? text("flood by ", flooding, " bits") : "decrypt";
-  throw NoBudget(key, key, " leaves too little noise budget to ", aim, " at ring degree ", keys.degree,
-                 ". Raise ", keys.coeff_bits ? key + " (and the ring degree with it)" : key,
-                 " or leave it out", aim == "decrypt" ? "." : ", or lower fhe.flooding_bits.");
-}
 
 // The flows that the study allows, the least traffic first.
 std::vector<Flow> candidate_flows(const Request& request, unsigned functions, std::size_t receiver_degree) {
@@ -124,8 +69,8 @@ Plan plan_at_degree(const Request& request, std::size_t degree) {
     const auto circuits =
         (flow.packed ? packed_circuits : slot_circuits)(request, plan.table, flow, degree, receiver.degree);
     try {
-      plan.sender = fit(sender, plan.table.plain_moduli, circuits.sender, flooding);
-      plan.receiver = fit(receiver, plan.table.plain_moduli, circuits.receiver, flooding);
+      plan.sender = fit_keys(sender, plan.table.plain_moduli, circuits.sender, flooding);
+      plan.receiver = fit_keys(receiver, plan.table.plain_moduli, circuits.receiver, flooding);
       plan.flow = flow;
       break;
     } catch (const NoBudget& error) {
@@ -204,9 +149,7 @@ Resolution resolve(const Request& request) {
 
   Guarantees& guarantees = resolution.guarantees;
   const unsigned flooding = std::min(plan.sender.release.flooding_bits, plan.receiver.release.flooding_bits);
-  resolution.parameters.set("fhe.flooding_bits", Count{flooding});
-  guarantees.flooding_bits = flooding;
-  guarantees.circuit_privacy = flooding > 0 ? "flooded" : "none";
+  label_flooding(resolution, flooding);
   guarantees.hashing_failure_log2 = hashing::cuckoo_failure_log2(shape, request.large_size);
   if (plan.table.hashed) {
     guarantees.false_matches_log2 =
@@ -215,18 +158,7 @@ Resolution resolve(const Request& request) {
   guarantees.error_bound_log2 =
       std::min(0.0, sum_log2({guarantees.hashing_failure_log2, guarantees.false_matches_log2,
                               plan.sender.release.failure_log2, plan.receiver.release.failure_log2}));
-  if (flooding == 0) {
-    resolution.notes.emplace_back(
-        "These moduli leave no room for flooding, so the run has no circuit privacy.");
-  } else if (flooding < kFullFlooding) {
-    resolution.notes.push_back(text("These moduli flood by ", flooding, " bits, short of the ", kFullFlooding,
-                                    " that full circuit privacy takes."));
-  }
-  if (guarantees.false_matches_log2 > -40) {
-    resolution.notes.push_back(text("Items are hashed to ", plan.table.compared_bits,
-                                    " bits, so the run expects 2^",
-                                    std::round(guarantees.false_matches_log2 * 10) / 10, " false matches."));
-  }
+  note_false_matches(resolution);
   return resolution;
 }
 

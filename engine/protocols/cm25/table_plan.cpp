@@ -6,6 +6,8 @@
 #include "hashing/compress.hpp"
 #include "hashing/permutation_hash.hpp"
 #include "protocols/cm25/plan.hpp"
+#include "protocols/ring_keys.hpp"
+#include "protocols/table_keys.hpp"
 
 namespace psilab::protocols::cm25 {
 namespace {
@@ -13,7 +15,6 @@ namespace {
 // Shares of a run's 2^-40. Decryption has the rest.
 constexpr double kFalseMatchesLog2 = -41;
 constexpr double kHashingLog2 = -42;
-constexpr double kStatisticalLog2 = -40;
 
 // A table grows up to here so that its bins store fewer bits, at about 10 bytes of set-up traffic a bin.
 constexpr Count kMostBinsForWidth = Count{1} << 24;
@@ -22,12 +23,7 @@ constexpr Count kMostBins = Count{1} << 31;
 void check_plain_moduli(const Counts& moduli, std::size_t degree) {
   double bits = 0;
   for (const Count modulus : moduli) {
-    if (!fhe::batches(modulus, degree)) {
-      throw BadParameter("fhe.plain_modulus", "fhe.plain_modulus ", modulus,
-                         " does not batch at ring degree ", degree, ": it must be a prime that is 1 modulo ",
-                         2 * degree, ", or a list of such primes. Raise it to ",
-                         fhe::next_batching_prime(modulus, degree), ", or leave it out.");
-    }
+    check_batching(modulus, degree);
     if (std::ranges::count(moduli, modulus) > 1) {
       throw BadParameter("fhe.plain_modulus", "fhe.plain_modulus names ", modulus,
                          " twice. Give distinct primes.");
@@ -53,23 +49,6 @@ hashing::CuckooShape shape_without_bins(const Parameters& given) {
                        " prime(s). Each table needs its own: give one a table, or set it to auto.");
   }
   return shape;
-}
-
-void check_given_bins(const hashing::CuckooShape& shape, Count items) {
-  if (shape.bins % shape.tables != 0 || shape.bins_per_table() < shape.functions) {
-    throw BadParameter("hashing.bins", "hashing.bins is ", shape.bins, ", but it must be a multiple of the ",
-                       shape.tables, " table(s), with a bin in each for all ", shape.functions,
-                       " functions. Raise it to ",
-                       round_up(std::max<Count>(shape.bins, shape.tables * shape.functions), shape.tables),
-                       ", or leave it out.");
-  }
-  if (hashing::cuckoo_failure_log2(shape, items) <= kStatisticalLog2) return;
-  const Count enough = hashing::cuckoo_bins(shape, items, kStatisticalLog2);
-  throw BadParameter("hashing.bins", "sets.large has ", items, " items, but ", shape.bins,
-                     " bins hold at most ", hashing::cuckoo_capacity(shape, kStatisticalLog2),
-                     " at a failure rate of 2^-40. Raise ",
-                     enough == 0 ? "hashing.functions or hashing.max_evictions."
-                                 : text("hashing.bins to ", enough, ", or leave it out."));
 }
 
 // Whole ciphertexts, as a part of one costs as much. A preset keeps the paper's powers of two.
@@ -138,7 +117,7 @@ TablePlan plan_table(const Request& request, std::size_t degree, std::vector<std
   if (given_moduli) check_plain_moduli(*given_moduli, degree);
   plan.shape = shape_without_bins(request.parameters);
   plan.shape.bins = given_bins ? *given_bins : fewest_bins(plan.shape, request, degree);
-  if (given_bins) check_given_bins(plan.shape, request.large_size);
+  if (given_bins) check_given_bins(plan.shape, "sets.large", request.large_size);
 
   const TablePlan smallest = plan;
   while ((plan.plain_moduli = moduli_for(plan, given_moduli, degree)).empty()) {

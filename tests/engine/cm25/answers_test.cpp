@@ -16,12 +16,6 @@ void expect_right(json request, std::size_t large, std::size_t small, unsigned b
             items_of(set_of(all.subspan(large - small / 2, small / 2), bits)));
 }
 
-ItemSet texts(int first, int last, const std::string& prefix = "") {
-  ItemSet set;
-  for (int i = first; i < last; ++i) set.add_bytes(prefix + std::to_string(i));
-  return set;
-}
-
 // Non-members that land in a member's bins with its remainder, under another function than the member's.
 std::vector<Item> near_misses(const Pair& pair, std::span<const Item> members, std::size_t count) {
   const hashing::CuckooShape& shape = pair.plan.table.shape;

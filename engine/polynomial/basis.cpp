@@ -1,0 +1,131 @@
+#include "polynomial/basis.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bitset>
+#include <numeric>
+
+namespace psilab::polynomial {
+namespace {
+
+constexpr std::size_t kHorizon = 1024;
+constexpr std::size_t kBeamWidth = 150;
+constexpr std::size_t kBeamSteps = 9;
+
+// A basis, with the sums of up to 1, 2, ... of its numbers.
+struct Candidate {
+  explicit Candidate(unsigned stamps) : stamps(stamps) { sums.fill(1); }
+
+  void add(std::uint64_t number) {
+    numbers.push_back(number);
+    sums[0] |= std::bitset<kHorizon>(1) << number;
+    for (unsigned i = 1; i < stamps; ++i) sums[i] |= sums[i - 1] << number;
+    while (reach + 1 < kHorizon && sums[stamps - 1][reach + 1]) ++reach;
+  }
+
+  unsigned stamps;
+  Exponents numbers;
+  std::array<std::bitset<kHorizon>, 4> sums;
+  std::uint64_t reach = 0;  // all up to here are sums
+};
+
+// The farthest-reaching basis found of each size.
+class Records {
+ public:
+  explicit Records(unsigned stamps) : best_(kMostPowers + 1, Candidate(stamps)) {
+    std::vector<Candidate> beam{Candidate(stamps)};
+    for (std::size_t size = 1; size <= kBeamSteps; ++size) {
+      beam = grow(beam);
+      offer(beam.front());
+      if (stamps != 2) continue;
+      for (const Candidate& head : beam) offer_mirrored(head);
+    }
+  }
+
+  [[nodiscard]] Exponents reaching(std::uint64_t degree) const {
+    const auto found =
+        std::ranges::find_if(best_, [&](const Candidate& best) { return best.reach >= degree; });
+    Exponents numbers = found == best_.end() ? Exponents{} : found->numbers;
+    std::erase_if(numbers, [&](std::uint64_t number) { return number > degree; });
+    return numbers;
+  }
+
+ private:
+  // A further number that leaves no gap lies between the last one and the first that is no sum.
+  static std::vector<Candidate> grow(const std::vector<Candidate>& beam) {
+    struct Move {
+      std::uint64_t reach;
+      const Candidate* parent;
+      std::uint64_t number;
+    };
+    std::vector<Move> moves;
+    Candidate trial(0);
+    for (const Candidate& parent : beam) {
+      const std::uint64_t last = parent.numbers.empty() ? 0 : parent.numbers.back();
+      for (std::uint64_t number = last + 1; number <= parent.reach + 1; ++number) {
+        // Only a number that closes the first gap adds any reach.
+        if (!parent.sums[parent.stamps - 1][parent.reach + 1 - number]) continue;
+        trial = parent;
+        trial.add(number);
+        moves.push_back({trial.reach, &parent, number});
+      }
+    }
+    std::ranges::stable_sort(moves, std::greater{}, &Move::reach);
+    moves.resize(std::min(moves.size(), kBeamWidth));
+    std::vector<Candidate> next;
+    for (const Move& move : moves) next.emplace_back(*move.parent).add(move.number);
+    return next;
+  }
+
+  // The best known bases for two stamps have a dense head, a run of equal steps, and the head again in
+  // reverse. The head must hold every remainder of the step.
+  void offer_mirrored(const Candidate& head) {
+    for (std::uint64_t step = 2; step <= head.numbers.size() + 1; ++step) {
+      std::uint64_t remainders = 1;
+      for (const std::uint64_t number : head.numbers) remainders |= std::uint64_t{1} << (number % step);
+      if (remainders + 1 != std::uint64_t{1} << step) continue;
+      Candidate body = head;
+      while (body.numbers.size() + head.numbers.size() <= kMostPowers) {
+        const std::uint64_t top = body.numbers.back() + head.numbers.back();
+        if (2 * top > best_[body.numbers.size() + head.numbers.size()].reach) {
+          Candidate whole = body;
+          for (std::size_t i = head.numbers.size() - 1; i-- > 0;) whole.add(top - head.numbers[i]);
+          whole.add(top);
+          offer(whole);
+        }
+        body.add(body.numbers.back() + step);
+        if (body.reach < body.numbers.back()) break;
+      }
+    }
+  }
+
+  void offer(const Candidate& candidate) {
+    Candidate& best = best_[candidate.numbers.size()];
+    if (candidate.reach > best.reach) best = candidate;
+  }
+
+  std::vector<Candidate> best_;
+};
+
+}  // namespace
+
+Exponents window_powers(std::uint64_t degree, unsigned window) {
+  Exponents powers;
+  for (std::uint64_t place = 1; place <= degree; place <<= window) {
+    for (std::uint64_t digit = 1; digit >> window == 0 && digit * place <= degree; ++digit)
+      powers.push_back(digit * place);
+  }
+  return powers;
+}
+
+Exponents stamp_basis(std::uint64_t degree, unsigned depth) {
+  if (depth == 0) {
+    Exponents all(degree <= kMostPowers ? degree : 0);
+    std::iota(all.begin(), all.end(), 1);
+    return all;
+  }
+  static const std::array<Records, 2> records{Records(2), Records(4)};
+  return records.at(depth - 1).reaching(degree);
+}
+
+}  // namespace psilab::polynomial

@@ -1,0 +1,80 @@
+#include "polynomial/bins.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/random.hpp"
+
+namespace psilab::polynomial {
+
+Bins::Bins(const HashedSet& set, const Layout& layout, bool shuffled, ThreadPool& pool)
+    : set_(set), layout_(layout) {
+  const std::uint64_t bins = layout.shape.bins;
+  const std::uint64_t size = layout.partitions * layout.degree();
+  places_.assign(bins * size, kEmpty);
+  std::vector<std::uint32_t> loads(bins);
+  const std::span<const std::uint32_t> locations = set.locations();
+
+  // Each thread reads all placements, and fills its own range of bins.
+  pool.for_ranges(bins, divide_up(bins, pool.size()), [&](std::size_t begin, std::size_t end) {
+    constexpr std::size_t kChunk = 4096;
+    std::vector<std::uint32_t> own(kChunk);
+    for (std::size_t first = 0; first < locations.size(); first += kChunk) {
+      std::size_t count = 0;
+      for (std::size_t placement = first; placement < std::min(first + kChunk, locations.size());
+           ++placement) {
+        own[count] = static_cast<std::uint32_t>(placement);
+        count += locations[placement] - begin < end - begin ? 1 : 0;
+      }
+      for (const std::uint32_t placement : std::span(own).first(count)) {
+        const std::uint32_t bin = locations[placement];
+        if (loads[bin] == size) throw Error("Simple hashing failed: a bin got more than ", size, " items.");
+        places_[bin * size + loads[bin]++] = placement;
+      }
+    }
+    for (std::size_t bin = begin; shuffled && bin < end; ++bin) {
+      std::ranges::shuffle(std::span(places_).subspan(bin * size, size), secure_random());
+    }
+  });
+  used_places_ = shuffled ? size : std::ranges::max(loads);
+}
+
+std::vector<fhe::Poly> Bins::coefficients(std::size_t batch, std::uint64_t partition,
+                                          const fhe::Modulus& plain_modulus) const {
+  const std::size_t slots = layout_.ring_degree;
+  const std::size_t degree =
+      std::min(layout_.degree(), used_places_ - std::min(used_places_, partition * layout_.degree()));
+  std::vector<fhe::Poly> coefficients;
+  for (std::size_t i = 0; i <= degree; ++i) coefficients.emplace_back(1, slots);
+
+  // A few slots at a time, so that their roots and coefficients stay in cache.
+  constexpr std::size_t kSlots = 256;
+  fhe::Poly negated_roots(degree, kSlots);
+  fhe::Poly product(degree + 1, kSlots);
+  for (std::size_t first = 0; first < slots; first += kSlots) {
+    for (std::size_t slot = 0; slot < kSlots; ++slot) {
+      const std::uint64_t position = batch * slots + first + slot;
+      const std::uint64_t bin = position % layout_.stride();
+      const auto index = static_cast<unsigned>(position / layout_.stride());
+      const bool in_table = bin < layout_.shape.bins && index < layout_.item_slots;
+      const std::span<const std::uint32_t> places = this->partition(in_table ? bin : 0, partition);
+      for (std::size_t i = 0; i < degree; ++i) {
+        const std::uint64_t root =
+            in_table && places[i] != kEmpty ? set_.value(places[i], index) : layout_.sender_dummy();
+        negated_roots[i][slot] = root == 0 ? 0 : layout_.plain_modulus - root;
+      }
+    }
+    // Row k holds the coefficient k places below the leading one.
+    std::ranges::fill(product.values(), 0);
+    std::ranges::fill(product[0], 1);
+    for (std::size_t i = 0; i < degree; ++i) {
+      for (std::size_t k = i + 1; k > 0; --k)
+        plain_modulus.multiply_add(product[k - 1], negated_roots[i], product[k]);
+    }
+    for (std::size_t k = 0; k <= degree; ++k)
+      std::ranges::copy(product[k], &coefficients[degree - k][0][first]);
+  }
+  return coefficients;
+}
+
+}  // namespace psilab::polynomial

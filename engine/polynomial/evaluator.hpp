@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fhe/encoder.hpp"
+#include "fhe/multiplier.hpp"
+#include "fhe/public_key.hpp"
+#include "polynomial/bins.hpp"
+#include "polynomial/plan.hpp"
+
+namespace psilab::polynomial {
+
+// The encrypted powers of one batch of the receiver's table, by exponent.
+using Powers = std::vector<fhe::Multiplier::Factor>;
+
+// The sender's side: its set as polynomials, and their values on the receiver's ciphertexts.
+class Evaluator {
+ public:
+  // Pre-processing, which needs nothing from the receiver.
+  Evaluator(const Plan& plan, const Bins& bins, ThreadPool& pool);
+
+  void receive_keys(transport::Channel& channel);
+
+  // Receives one batch's ciphertexts, and computes the other powers.
+  [[nodiscard]] Powers receive_powers(protocols::Session& session) const;
+
+  // One partition's polynomial at the receiver's values, in coefficient form. `factor` multiplies it slot by
+  // slot. It goes into the coefficients, where it costs no noise, and so cannot be used on those kept in NTT
+  // form.
+  [[nodiscard]] fhe::Ciphertext evaluate(const Powers& powers, std::size_t batch, std::uint64_t partition,
+                                         const fhe::Poly* factor = nullptr) const;
+
+  [[nodiscard]] const fhe::Ring& ring() const { return ring_; }
+  [[nodiscard]] const fhe::Encoder& encoder() const { return encoder_; }
+  [[nodiscard]] const fhe::PublicKey& receiver_key() const { return receiver_key_.value(); }
+
+ private:
+  // A vector of slots as the coefficient of that exponent is used: a term to add, or a factor of a power.
+  [[nodiscard]] fhe::Poly encode(fhe::Poly slots, std::uint64_t exponent) const;
+
+  const Plan& plan_;
+  fhe::Ring ring_;
+  fhe::Encoder encoder_;
+  std::vector<std::vector<fhe::Poly>> polynomials_;  // by batch, then partition
+  std::optional<fhe::PublicKey> receiver_key_;
+  std::optional<fhe::Multiplier> multiplier_;
+};
+
+// The bytes of the receiver's keys, and of one batch of its query.
+std::size_t keys_size(const Plan& plan);
+std::size_t batch_size(const Plan& plan);
+
+// The sender answers so many partitions in one message, so that the link carries some while it computes
+// others.
+inline constexpr std::uint64_t kPartitionsPerMessage = 16;
+
+}  // namespace psilab::polynomial

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/numbers.hpp"
+#include "hashing/shape.hpp"
+
+namespace psilab::polynomial {
+
+// Where items lie in the slots of a query's ciphertexts, and how the sender's bins are cut.
+//
+// An item is one or more values, and the slots of all ciphertexts in a row hold the first value of every bin,
+// then the second, and so on. One ciphertext's worth of slots is a batch.
+struct Layout {
+  hashing::CuckooShape shape;
+  std::size_t ring_degree = 0;
+  std::uint64_t plain_modulus = 0;
+  unsigned item_slots = 1;
+  // The one value is what permutation-based hashing stores, and names the item. Otherwise values are hashes.
+  bool exact = false;
+  // An item's values share a slot in different batches, so that ciphertexts can combine them.
+  bool aligned = false;
+  std::uint64_t bin_size = 0;    // B
+  std::uint64_t partitions = 1;  // alpha
+
+  [[nodiscard]] std::uint64_t degree() const {
+    return std::max<std::uint64_t>(1, divide_up(bin_size, partitions));
+  }
+  [[nodiscard]] std::uint64_t stride() const {
+    return aligned ? round_up(shape.bins, ring_degree) : shape.bins;
+  }
+  [[nodiscard]] std::uint64_t position(std::uint64_t bin, unsigned value) const {
+    return value * stride() + bin;
+  }
+  [[nodiscard]] std::size_t batches() const { return divide_up(item_slots * stride(), ring_degree); }
+
+  // Values lie below both.
+  [[nodiscard]] std::uint64_t sender_dummy() const { return plain_modulus - 1; }
+  [[nodiscard]] std::uint64_t receiver_dummy() const { return plain_modulus - 2; }
+};
+
+}  // namespace psilab::polynomial

@@ -1,0 +1,58 @@
+#include "protocols/apsi/parameter_file.hpp"
+#include "protocols/apsi/parties.hpp"
+
+namespace psilab::protocols::apsi {
+namespace {
+
+std::vector<ParameterSpec> parameters() {
+  using enum ParameterType;
+  std::vector<ParameterSpec> specs = polynomial::common_parameters();
+  specs.insert(specs.end(),
+               {{"options.low_degree", kCount,
+                 "The low degree of Paterson-Stockmeyer evaluation; 0 evaluates plainly.", 0, 8192},
+                {"options.powers", kCounts,
+                 "The exponents that the query holds. Auto: a postage-stamp basis.", 1, 8192},
+                {"options.group", kChoice, "The OPRF's group. Auto: " + groups::group_names().front() + ".",
+                 0, 0, groups::group_names()},
+                {"options.parameters", kPath,
+                 "One of Microsoft APSI's JSON parameter files. Keys of the study win over its values."}});
+  return specs;
+}
+
+Resolution resolve(const Request& study) {
+  std::vector<std::string> notes;
+  const Request request = with_parameter_file(study, notes);
+  polynomial::Plan plan;
+  try {
+    plan = polynomial::make_plan(request, kStyle);
+  } catch (const BadParameter& error) {
+    const auto file = study.parameters.get<std::string>("options.parameters");
+    if (!file || study.parameters.all().contains(error.key())) throw;
+    throw BadParameter("options.parameters", "With the values of ", *file, ": ", error.what());
+  }
+  Resolution resolution = polynomial::common_resolution(request, plan);
+  resolution.notes.insert(resolution.notes.end(), notes.begin(), notes.end());
+  resolution.parameters.set("options.low_degree", plan.schedule.low_degree());
+  resolution.parameters.set("options.powers", plan.schedule.sent());
+  resolution.parameters.set("options.group", group_name(request));
+  resolution.guarantees.circuit_privacy = "oprf";
+  return resolution;
+}
+
+}  // namespace
+
+Protocol declare() {
+  return {.name = "apsi",
+          .title = "Polynomial PSI behind an OPRF, as in Microsoft's APSI",
+          .paper =
+              "Cong, Moreno, da Gama, Dai, Iliashenko, Laine and Rosenberg, Labeled PSI from Homomorphic "
+              "Encryption "
+              "with Reduced Computation and Communication (CCS 2021)",
+          .learns = "The small party learns the intersection. Both learn the sets' sizes.",
+          .roles = {{"large", make_party<Sender>}, {"small", make_party<Receiver>}},
+          .parameters = parameters(),
+          .presets = {},
+          .resolve = resolve};
+}
+
+}  // namespace psilab::protocols::apsi
