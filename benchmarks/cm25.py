@@ -2,13 +2,11 @@
 
     .venv/bin/python benchmarks/cm25.py [--peer PATH/TO/protocol.exe] [--rounds N] [--largest]
 
-Our times are CPU seconds summed over both parties, keys and sockets included. The peer runs both parties in turn
-in one thread, and its own timers leave out keys and serialisation. Exits with 1 if a target is missed.
+Our times are CPU seconds summed over both parties, keys and sockets included. The peer runs both parties
+in turn in one thread, and its own timers leave out keys and serialisation. Exits with 1 on a missed target.
 """
 
 import argparse
-import csv
-import json
 import statistics
 import subprocess
 import sys
@@ -17,6 +15,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness import Outcome, run_study
 from rich.console import Console
 from rich.table import Table
 
@@ -41,26 +40,17 @@ CONTESTANTS = {
 }
 
 
-def run_ours(log_bins: int, folder: Path) -> dict[str, dict[str, str]]:
-    """One verified run of each contestant, as its row of runs.csv."""
+def run_ours(log_bins: int) -> dict[str, Outcome]:
     experiments = {
         name: {
             "protocol": "cm25",
-            "fidelity": "modelled",
             "sets": {"large": contestant.items[log_bins], "small": ITEMS_ASKED, "item_bits": 32},
             "hashing": {"bins": 2**log_bins},
             **contestant.keys,
         }
         for name, contestant in CONTESTANTS.items()
     }
-    study = folder / "study.yaml"
-    study.write_text(json.dumps({"experiments": experiments}))
-    command = [sys.executable, "-m", "psilab", "run", str(study), "--out", str(folder / "results")]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(done.stdout + done.stderr)
-    with (folder / "results" / "runs.csv").open(newline="") as file:
-        return {row["experiment"]: row for row in csv.DictReader(file)}
+    return run_study(experiments)
 
 
 def run_peer(program: Path, mode: int, folder: Path) -> tuple[float, float]:
@@ -78,10 +68,10 @@ def compare_times(peer: Path | None, rounds: int) -> tuple[Table, bool]:
     theirs: dict[tuple[int, str], list[float]] = defaultdict(list)
     for _ in range(rounds):
         with tempfile.TemporaryDirectory() as scratch:
-            rows = run_ours(20, Path(scratch))
+            rows = run_ours(20)
             for name, row in rows.items():
                 for phase in ("setup", "online"):
-                    ours[name, phase].append(float(row[f"{phase}_cpu_seconds"]))
+                    ours[name, phase].append(row[f"{phase}_cpu_seconds"])
             for mode in (0, 1) if peer else ():
                 assert peer is not None
                 for phase, seconds in zip(
@@ -99,7 +89,7 @@ def compare_times(peer: Path | None, rounds: int) -> tuple[Table, bool]:
             ("online", contestant.least_query_gain),
         ):
             seconds = statistics.median(ours[name, phase])
-            cells = [name, phase, f"{float(rows[name][f'{phase}_bytes']) / MIB:.3f}", f"{seconds:.3f}"]
+            cells = [name, phase, f"{rows[name][f'{phase}_bytes'] / MIB:.3f}", f"{seconds:.3f}"]
             if peer:
                 peer_seconds = statistics.median(theirs[contestant.peer_mode, phase])
                 cells += [f"{peer_seconds:.3f}", f"{peer_seconds / seconds:.1f}", f"{target or ''}"]
@@ -109,12 +99,11 @@ def compare_times(peer: Path | None, rounds: int) -> tuple[Table, bool]:
 
 
 def measure_memory() -> tuple[Table, bool]:
-    with tempfile.TemporaryDirectory() as scratch:
-        rows = run_ours(24, Path(scratch))
+    rows = run_ours(24)
     table = Table("", "set-up (s)", "peak MiB a party", "target", title="2^24 bins")
-    peaks = {name: float(row["peak_rss_bytes"]) / MIB for name, row in rows.items()}
+    peaks = {name: row["peak_rss_bytes"] / MIB for name, row in rows.items()}
     for name, row in rows.items():
-        table.add_row(name, f"{float(row['setup_cpu_seconds']):.2f}", f"{peaks[name]:.0f}", "2048")
+        table.add_row(name, f"{row['setup_cpu_seconds']:.2f}", f"{peaks[name]:.0f}", "2048")
     return table, max(peaks.values()) < 2048
 
 

@@ -3,6 +3,7 @@
 from psilab_analysis.hashing import COMPARABLE as HASHING_TABLES
 
 PROTOCOL_TABLES = (
+    *(f"clr17-table{number}" for number in (2, 3, 4, 5)),
     *(f"cm25-table{number}" for number in (2, 3, 4, 5, 6)),
     *(f"dopsi26-table{number}" for number in (2, 3, 4, 6, 7)),
     *(f"ra18-table{number}" for number in (1, 2, 4)),

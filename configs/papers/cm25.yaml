@@ -1,5 +1,5 @@
 # Chielle and Maniatakos: Recurrent Private Set Intersection for Unbalanced Databases with Cuckoo Hashing and
-# Leveled FHE (NDSS 2025). Rebuilds the paper's own cells of Tables II to VI, as tables/cm25-table2 and so on.
+# Leveled FHE (NDSS 2025). Rebuilds Tables II to VI, as tables/cm25-table2 and so on.
 #
 # The paper names a size by its bins. The items that go in them are its Table I's, for 4 hash functions and
 # the preset's number of tables. `packed` is our own variant, and gets tables of its own.
@@ -65,3 +65,13 @@ experiments:
       sets.large: [2^16, 2^20, 2^24]
       sets.small: [4, 16, 64]
       network: [lan, wan-100]
+
+  clr17:
+    label: The rival clr17
+    compare_with: [cm25-table2, cm25-table3, cm25-table4, cm25-table5, cm25-table6]
+    protocol: clr17
+    cases: # the rows of its own paper whose traffic cm25 quotes
+      - {preset: SEAL8192-2, sets.large: 2^16, options: {partitions: 8, window: 3}}
+      - {preset: SEAL8192-2, sets.large: 2^20, options: {partitions: 32, window: 3}}
+      - {preset: SEAL8192-1, sets.large: 2^24, options: {partitions: 64, window: 3}}
+    sweep: *sizes-and-links

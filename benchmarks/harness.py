@@ -1,0 +1,47 @@
+"""What the benchmarks that go through `psilab run` share."""
+
+import csv
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Outcome:
+    row: dict[str, str]  # of runs.csv
+    measurements: list[dict[str, str]]
+
+    def __getitem__(self, column: str) -> float:
+        return float(self.row[column])
+
+    def computing(self, party: str) -> float:
+        """A party's seconds of computing, over the set-up and all queries."""
+        own = [
+            row for row in self.measurements if (row["party"], row["metric"]) == (party, "compute_seconds")
+        ]
+        return sum(float(row["value"]) for row in own)
+
+
+def run_study(experiments: Mapping[str, object], env: Mapping[str, str] | None = None) -> dict[str, Outcome]:
+    """One verified run of each experiment. No link is emulated, so nothing waits."""
+    with tempfile.TemporaryDirectory() as scratch:
+        study, results = Path(scratch, "study.yaml"), Path(scratch, "results")
+        study.write_text(json.dumps({"defaults": {"fidelity": "modelled"}, "experiments": experiments}))
+        command = [sys.executable, "-m", "psilab", "run", str(study), "--out", str(results), "--", "runs"]
+        done = subprocess.run(command, capture_output=True, text=True, check=False, env=env)
+        if done.returncode != 0:
+            sys.exit(done.stdout + done.stderr)
+        runs, measurements = (
+            list(csv.DictReader((results / name).read_text().splitlines()))
+            for name in ("runs.csv", "measurements.csv")
+        )
+    if unfinished := [row for row in runs if row["status"] != "ok"]:
+        sys.exit(f"{unfinished[0]['experiment']} was {unfinished[0]['status']}: {unfinished[0]['reason']}")
+    return {
+        row["experiment"]: Outcome(row, [line for line in measurements if line["run_id"] == row["run_id"]])
+        for row in runs
+    }
