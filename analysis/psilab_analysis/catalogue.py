@@ -7,6 +7,7 @@ PROTOCOL_TABLES = (
     *(f"cm25-table{number}" for number in (2, 3, 4, 5, 6)),
     *(f"dopsi26-table{number}" for number in (2, 3, 4, 6, 7)),
     *(f"ra18-table{number}" for number in (1, 2, 4)),
+    *(f"tclz23-table{number}" for number in (3, 4)),
 )
 
 

@@ -79,6 +79,7 @@ Request parse_request(const Protocol& protocol, const json& request) {
       throw BadParameter("queries", "A run asks at most 2^40 items. Lower queries or sets.small.");
   }
   parsed.synthetic = request.at("synthetic").get<bool>();
+  parsed.longest_item = parse_count("sets", request.value("longest_item", json(0U)), 0, kMostItems);
   if (const json objective = request.value("objective", json()); objective.is_string())
     parsed.objective = objective;
   if (const json bandwidth = request.value("bandwidth", json()); bandwidth.is_number())

@@ -5,17 +5,12 @@
 #include <numeric>
 
 #include "core/cpu.hpp"
+#include "ot/pads.hpp"
 
 namespace psilab::ot {
 namespace {
 
 constexpr std::size_t kRowsInMessage = MatrixReceiver::kRowsInMessage;
-
-std::vector<Seed> one_of_each(const std::vector<KeyPair>& pairs, std::size_t which) {
-  std::vector<Seed> keys(pairs.size());
-  for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = pairs[i][which];
-  return keys;
-}
 
 }  // namespace
 

@@ -90,8 +90,8 @@ class Search {
     layout = {.shape = shape,
               .ring_degree = ring_degree,
               .item_slots = slots,
-              .exact = !style_.oprf && slots == 1,
-              .aligned = !style_.oprf};
+              .exact = style_.blinded && slots == 1,
+              .aligned = style_.blinded};
     // Slots that would go unused make more bins, and so smaller ones.
     if (!given("hashing.bins")) layout.shape.bins = layout.batches() * ring_degree / slots;
     layout.bin_size =
@@ -113,7 +113,7 @@ class Search {
                            " or more.");
       }
       if (size_plain_modulus(candidate))
-        (this->*(style_.oprf ? &Search::with_bases : &Search::with_windows))(candidate);
+        (this->*(style_.blinded ? &Search::with_windows : &Search::with_bases))(candidate);
     }
   }
 
@@ -139,7 +139,7 @@ class Search {
 
     if (style_.sender_learns) {
       candidate.rows = layout.exact ? 2 : layout.item_slots;
-    } else if (!style_.oprf && !layout.exact) {
+    } else if (style_.blinded && !layout.exact) {
       const double bits = std::log2(static_cast<double>(layout.plain_modulus));
       candidate.rows = static_cast<unsigned>(std::ceil((comparisons_log2 - kShareLog2 + 1) / bits));
     }

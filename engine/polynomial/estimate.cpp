@@ -40,7 +40,7 @@ double modulus_bits(const Candidate& candidate, const protocols::Request& reques
 }
 
 bool keeps_ntt_form(const Layout& layout, Style style, std::size_t limbs) {
-  const bool blinded_coefficients = !style.oprf && layout.exact;
+  const bool blinded_coefficients = style.blinded && layout.exact;
   return !blinded_coefficients &&
          real(layout.batches() * layout.bin_size * layout.ring_degree * limbs * 8) <= kMostCachedBytes;
 }
@@ -74,12 +74,14 @@ double cost(const Candidate& candidate, const protocols::Request& request, Style
   const double key_bits = (products + blocks > 0 ? primes + 1 : 1) * slots * (bits + bits / primes);
   const double query_bits =
       slots * (batches * sent * bits + replies(candidate) * ((style.sender_learns ? 3 : 2) * plain + 12));
-  const double traffic = key_bits + queries * query_bits;
-  const double computing = seconds * (set_up + queries * (sender + receiver));
+  const double cells = queries * real(layout.partitions * layout.shape.bins);
+  const double traffic = key_bits + queries * query_bits + cells * style.cell_bits;
+  const double computing = seconds * (set_up + queries * (sender + receiver)) + cells * style.cell_seconds;
 
   // What the objective leaves aside still counts a little, so that a trifle is not bought at any price.
   if (request.objective == "bytes") return traffic / 1e5 + computing;
-  if (request.objective == "small-cpu") return seconds * queries * receiver * 1000 + computing;
+  if (request.objective == "small-cpu")
+    return (seconds * queries * receiver + cells * style.cell_seconds / 2) * 1000 + computing;
   return traffic / (request.bandwidth > 0 ? std::min(request.bandwidth, kFastestBitsPerSecond)
                                           : kFastestBitsPerSecond) +
          computing;

@@ -51,7 +51,7 @@ void HashedSet::merge_repeats(std::vector<Item>& items) {
 std::vector<std::size_t> HashedSet::items_of(const std::vector<bool>& marked) const {
   std::vector<std::size_t> indices;
   for (std::size_t item = 0; item < std::max(members(), member_of_.size()); ++item) {
-    if (marked[member_of_.empty() ? item : member_of_[item]]) indices.push_back(item);
+    if (marked[member_of(item)]) indices.push_back(item);
   }
   return indices;
 }

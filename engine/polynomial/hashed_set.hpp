@@ -35,6 +35,10 @@ class HashedSet {
            (exact_ ? placement % functions_ : 0);
   }
 
+  [[nodiscard]] std::size_t member_of(std::size_t item) const {
+    return member_of_.empty() ? item : member_of_[item];
+  }
+
   // The indices of the items whose members are marked.
   [[nodiscard]] std::vector<std::size_t> items_of(const std::vector<bool>& marked) const;
 

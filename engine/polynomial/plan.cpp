@@ -110,7 +110,7 @@ Count memory_bytes(const Request& request, const Plan& plan) {
 
 Plan make_plan(const Request& request, Style style) {
   const auto asked = request.parameters.get<Count>("fhe.flooding_bits");
-  const auto flooding = static_cast<unsigned>(asked.value_or(style.oprf ? 0 : kFullFlooding));
+  const auto flooding = static_cast<unsigned>(asked.value_or(style.flooded ? kFullFlooding : 0));
   try {
     return best_plan(request, style, flooding);
   } catch (const NoBudget&) {
@@ -120,9 +120,9 @@ Plan make_plan(const Request& request, Style style) {
   }
 }
 
-std::vector<ParameterSpec> common_parameters() {
+std::vector<ParameterSpec> common_parameters(Style style) {
   using enum ParameterType;
-  return {
+  std::vector<ParameterSpec> specs{
       {"hashing.functions", kCount, "Hash functions (h). Auto: 2 to 4.", 2, hashing::kMaxFunctions},
       {"hashing.bins", kCount,
        "Bins of both parties' tables (m). Auto: all that fit the fewest ciphertexts that hold the small set.",
@@ -139,6 +139,22 @@ std::vector<ParameterSpec> common_parameters() {
        Count{1} << 20},
       {"options.item_slots", kCount, "Slots that one item takes.", 1, 32},
   };
+  if (style.blinded) {
+    specs.push_back(
+        {"options.window", kCount, "Bits of a window (l): more give a longer query and less depth.", 1, 13});
+  } else {
+    specs.push_back({"options.low_degree", kCount,
+                     "The low degree of Paterson-Stockmeyer evaluation; 0 evaluates plainly.", 0, 8192});
+    specs.push_back({"options.powers", kCounts,
+                     "The exponents that the query holds. Auto: a postage-stamp basis.", 1, 8192});
+  }
+  if (style.flooded) {
+    specs.push_back(
+        {"fhe.flooding_bits", kCount,
+         "The least flooding to accept. Auto: 40, or as much as a given fhe.coeff_bits has room for.", 0,
+         128});
+  }
+  return specs;
 }
 
 Resolution common_resolution(const Request& request, const Plan& plan) {
@@ -154,6 +170,12 @@ Resolution common_resolution(const Request& request, const Plan& plan) {
                            {"fhe.plain_modulus", layout.plain_modulus},
                            {"options.partitions", layout.partitions},
                            {"options.item_slots", Count{layout.item_slots}}};
+  if (plan.style.blinded) {
+    resolution.parameters.set("options.window", Count{plan.window});
+  } else {
+    resolution.parameters.set("options.low_degree", plan.schedule.low_degree());
+    resolution.parameters.set("options.powers", plan.schedule.sent());
+  }
 
   Guarantees& guarantees = resolution.guarantees;
   guarantees.hashing_failure_log2 = hashing::bin_overflow_log2(

@@ -11,11 +11,15 @@ namespace psilab::polynomial {
 
 // What a protocol does around the polynomials, as far as it bears on their parameters.
 struct Style {
-  // Items are an OPRF's outputs, so the polynomials' values may be shown as they are. Otherwise they are
-  // blinded and flooded, and the receiver sends windows of powers, not a stamp basis.
-  bool oprf = false;
+  // The polynomials' values get a random factor, and the receiver sends windows of powers, not a stamp basis.
+  // That is needless where an OPRF or a mask makes the values harmless.
+  bool blinded = true;
+  bool flooded = true;
   // The answers go back to the sender, and must tell it which item matched.
   bool sender_learns = false;
+  // What later steps spend on each bin of each partition.
+  double cell_bits = 0;
+  double cell_seconds = 0;
 };
 
 struct Plan {
@@ -41,8 +45,8 @@ struct Plan {
 // Fills in what the request leaves to `auto`, for its objective. Throws BadParameter.
 Plan make_plan(const protocols::Request& request, Style style);
 
-// The parameters that all styles have, and their part of a resolution.
-std::vector<protocols::ParameterSpec> common_parameters();
+// The parameters that a style has, and their part of a resolution.
+std::vector<protocols::ParameterSpec> common_parameters(Style style);
 protocols::Resolution common_resolution(const protocols::Request& request, const Plan& plan);
 
 }  // namespace psilab::polynomial

@@ -45,7 +45,7 @@ class SenderSide : public Side {
 class ReceiverSide : public Side {
  public:
   using Side::Side;
-  void set_up(const ItemSet& set) final;
+  void set_up(const ItemSet& set) override;
 
   [[nodiscard]] const Querier& querier() const { return querier_.value(); }
 

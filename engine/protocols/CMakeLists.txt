@@ -7,6 +7,8 @@ psilab_protocol(dh)
 psilab_protocol(naive-hash)
 psilab_protocol(kkrt16)
 psilab_protocol(psz16)
+psilab_protocol(tclz23)
+psilab_protocol(jsz22)
 if(TARGET psilab_outsourced) # needs OpenFHE
   psilab_protocol(dopsi)
   psilab_protocol(dopsi-apsi)

@@ -44,6 +44,7 @@ struct Request {
   Counts small_sizes;      // one a query
   bool synthetic = false;  // the items are numbers of item_bits bits, not texts
   std::optional<unsigned> item_bits;
+  Count longest_item = 0;          // in bytes, over all sets; given only for a union of texts
   std::string objective = "time";  // what `auto` minimises: time, bytes or small-cpu
   double bandwidth = 0;            // bit/s; 0 where the link is not shaped
   Parameters parameters;

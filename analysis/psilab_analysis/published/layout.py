@@ -68,6 +68,7 @@ def _cells(match: Match | None, marks: dict[str, str], side_by_side: bool) -> li
         absent = Cell("NA", tone="muted")
         return [Cell(""), absent, Cell("")] if side_by_side else [absent]
     printed = f"{'<' if match.is_bound else ''}{_as_printed(match)}{'?' if match.is_suspect else ''}"
+    printed += "!" * match.beats_its_link
     if match.missing:
         mark = marks[match.missing]
         if side_by_side:
@@ -107,6 +108,9 @@ def _key(matches: Sequence[Match], marks: dict[str, str]) -> list[str]:
         ),
         "? The figure contradicts the paper's others, so there is no ratio.": any(
             match.is_suspect for match in matches
+        ),
+        "! The time is less than the paper's own traffic takes at this rate.": any(
+            match.beats_its_link for match in matches
         ),
     }
     reasons = "  ".join(f"{mark}\N{NO-BREAK SPACE}{reason}." for reason, mark in marks.items())

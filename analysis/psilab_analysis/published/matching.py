@@ -40,6 +40,11 @@ class Match:
         return "suspect" in self.printed["note"]
 
     @property
+    def beats_its_link(self) -> bool:
+        """A published time that is shorter than its published traffic takes at the link's rate."""
+        return "size/rate" in self.printed["note"]
+
+    @property
     def reason(self) -> str:
         """Why there is no ratio, or "" if there is one."""
         if self.missing:

@@ -9,15 +9,15 @@ import pandas as pd
 from psilab_analysis import labels, timing, units
 from psilab_analysis.document import Block, Cell, Row, Section, Table
 from psilab_analysis.points import insecure_warning, marked
-from psilab_analysis.published import clr17, cm25, dopsi26, ra18
-from psilab_analysis.published.dopsi26_figures import FIGURES
+from psilab_analysis.published import clr17, cm25, dopsi26, dopsi26_figures, ra18, tclz23, tclz23_figures
 from psilab_analysis.published.figures import published
 from psilab_analysis.published.layout import lay_out
 from psilab_analysis.published.matching import Match, match_all, runs_for
 from psilab_analysis.published.recipes import UNITS, PaperTable, Run
 from psilab_analysis.results import Results
 
-TABLES: dict[str, PaperTable] = clr17.TABLES | cm25.TABLES | dopsi26.TABLES | ra18.TABLES
+TABLES: dict[str, PaperTable] = clr17.TABLES | cm25.TABLES | dopsi26.TABLES | ra18.TABLES | tclz23.TABLES
+FIGURES = {**dopsi26_figures.FIGURES, **tclz23_figures.FIGURES}
 _KEY = "Grey figures are the paper's. A ratio is ours over the paper's."
 
 

@@ -5,17 +5,10 @@ namespace psilab::protocols::apsi {
 namespace {
 
 std::vector<ParameterSpec> parameters() {
-  using enum ParameterType;
-  std::vector<ParameterSpec> specs = polynomial::common_parameters();
-  specs.insert(specs.end(),
-               {{"options.low_degree", kCount,
-                 "The low degree of Paterson-Stockmeyer evaluation; 0 evaluates plainly.", 0, 8192},
-                {"options.powers", kCounts,
-                 "The exponents that the query holds. Auto: a postage-stamp basis.", 1, 8192},
-                {"options.group", kChoice, "The OPRF's group. Auto: " + groups::group_names().front() + ".",
-                 0, 0, groups::group_names()},
-                {"options.parameters", kPath,
-                 "One of Microsoft APSI's JSON parameter files. Keys of the study win over its values."}});
+  std::vector<ParameterSpec> specs = polynomial::common_parameters(kStyle);
+  specs.push_back(masked::group_parameter());
+  specs.push_back({"options.parameters", ParameterType::kPath,
+                   "One of Microsoft APSI's JSON parameter files. Keys of the study win over its values."});
   return specs;
 }
 
@@ -32,9 +25,7 @@ Resolution resolve(const Request& study) {
   }
   Resolution resolution = polynomial::common_resolution(request, plan);
   resolution.notes.insert(resolution.notes.end(), notes.begin(), notes.end());
-  resolution.parameters.set("options.low_degree", plan.schedule.low_degree());
-  resolution.parameters.set("options.powers", plan.schedule.sent());
-  resolution.parameters.set("options.group", group_name(request));
+  masked::resolve_group(request, resolution);
   resolution.guarantees.circuit_privacy = "oprf";
   return resolution;
 }
@@ -46,8 +37,7 @@ Protocol declare() {
           .title = "Polynomial PSI behind an OPRF, as in Microsoft's APSI",
           .paper =
               "Cong, Moreno, da Gama, Dai, Iliashenko, Laine and Rosenberg, Labeled PSI from Homomorphic "
-              "Encryption "
-              "with Reduced Computation and Communication (CCS 2021)",
+              "Encryption with Reduced Computation and Communication (CCS 2021)",
           .learns = "The small party learns the intersection. Both learn the sets' sizes.",
           .roles = {{"large", make_party<Sender>}, {"small", make_party<Receiver>}},
           .parameters = parameters(),

@@ -1,32 +1,30 @@
 #pragma once
 
-#include "groups/group.hpp"
+#include "groups/oprf.hpp"
+#include "masked/plan.hpp"
 #include "polynomial/sides.hpp"
 
 // Unlabelled PSI of Cong et al. (CCS 2021), once for each role. Every item first goes through the sender's
 // OPRF, so whatever the polynomials show of the sender's values is of no use to the receiver.
 namespace psilab::protocols::apsi {
 
-inline constexpr polynomial::Style kStyle{.oprf = true};
-
-std::string group_name(const Request& request);
+inline constexpr polynomial::Style kStyle{.blinded = false, .flooded = false};
 
 class Sender final : public polynomial::SenderSide {
  public:
   Sender(const Request& request, Session session)
-      : SenderSide(request, session, kStyle), group_(groups::find_group(group_name(request))) {}
+      : SenderSide(request, session, kStyle), oprf_(masked::group_of(request), session.pool) {}
   void set_up(const ItemSet& set) override;
   std::optional<ItemSet> query(std::size_t query, const ItemSet& set) override;
 
  private:
-  const groups::Group& group_;
-  groups::Scalar key_{};
+  groups::OprfServer oprf_;
 };
 
 class Receiver final : public polynomial::ReceiverSide {
  public:
   Receiver(const Request& request, Session session)
-      : ReceiverSide(request, session, kStyle), group_(groups::find_group(group_name(request))) {}
+      : ReceiverSide(request, session, kStyle), group_(masked::group_of(request)) {}
   std::optional<ItemSet> query(std::size_t query, const ItemSet& set) override;
 
  private:

@@ -17,19 +17,13 @@ Preset preset(const char* name, const char* help, Count degree, const Counts& co
 }
 
 std::vector<ParameterSpec> parameters() {
-  std::vector<ParameterSpec> specs = polynomial::common_parameters();
-  specs.insert(specs.end(),
-               {{"options.window", ParameterType::kCount,
-                 "Bits of a window (l): more give a longer query and less depth.", 1, 13},
-                {"options.output",
-                 ParameterType::kChoice,
-                 "The party that gets the result. Auto: small.",
-                 0,
-                 0,
-                 {"small", "large"}},
-                {"fhe.flooding_bits", ParameterType::kCount,
-                 "The least flooding to accept. Auto: 40, or as much as a given fhe.coeff_bits has room for.",
-                 0, 128}});
+  std::vector<ParameterSpec> specs = polynomial::common_parameters({});
+  specs.push_back({"options.output",
+                   ParameterType::kChoice,
+                   "The party that gets the result. Auto: small.",
+                   0,
+                   0,
+                   {"small", "large"}});
   return specs;
 }
 
@@ -37,7 +31,6 @@ Resolution resolve(const Request& request) {
   const polynomial::Plan plan = polynomial::make_plan(request, style_of(request));
   Resolution resolution = polynomial::common_resolution(request, plan);
   resolution.output_party = plan.style.sender_learns ? "large" : "small";
-  resolution.parameters.set("options.window", Count{plan.window});
   resolution.parameters.set("options.output", resolution.output_party);
   label_flooding(resolution, plan.fitted.release.flooding_bits);
   if (request.preset == "SEAL8192-1") {

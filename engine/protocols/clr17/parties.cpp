@@ -16,7 +16,7 @@ std::size_t slots_size(const polynomial::Layout& layout) {
 }  // namespace
 
 polynomial::Style style_of(const Request& request) {
-  return {.oprf = false, .sender_learns = request.parameters.get<std::string>("options.output") == "large"};
+  return {.sender_learns = request.parameters.get<std::string>("options.output") == "large"};
 }
 
 void Sender::set_up(const ItemSet& set) {

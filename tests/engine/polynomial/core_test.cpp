@@ -86,7 +86,7 @@ TEST(Schedule, PredictsTheMeasuredNoise) {
                             {"options.item_slots", 4},
                             {"hashing.functions", 3},
                             {"fhe.ring_degree", 8192}},
-                           {.oprf = true});
+                           {.blinded = false, .flooded = false});
   }
 }
 

@@ -139,6 +139,8 @@ def check_point(
         "rtt": network.link["rtt"],
         "parameters": values,
     }
+    if protocol["result"] == "union" and not choice.synthetic:
+        request["longest_item"] = choice.longest_item
     point = Point(experiment, settings, network, choice, servers, written, request)
     if servers:
         largest = max(group.large_size for group in servers.groups)

@@ -58,6 +58,14 @@ class Choice:
     def synthetic(self) -> bool:
         return isinstance(self.large, int) and isinstance(self.small[0], int)
 
+    @property
+    def longest_item(self) -> int:
+        """In bytes, where the sets are texts."""
+        return max(
+            storage.SYNTHETIC_TEXT_BYTES if isinstance(source, int) else source.longest_item
+            for source in {self.large, *self.small}
+        )
+
 
 class SetChooser:
     def __init__(self, base: Path, problems: Problems) -> None:

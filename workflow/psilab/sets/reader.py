@@ -6,6 +6,7 @@ import itertools
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from psilab import machine
@@ -48,6 +49,11 @@ class FileSet:
     spellings: dict[str, str]  # The user's spelling of each item that folding changed.
     notes: list[str]
     folded: bool
+
+    @cached_property
+    def longest_item(self) -> int:
+        stored = storage.unpack(self.packed)
+        return max(stored.body[: 4 * stored.count].cast("I"), default=0)
 
 
 def read_set(spec: FileSpec) -> FileSet:

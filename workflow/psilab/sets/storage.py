@@ -11,6 +11,7 @@ from psilab.errors import Refusal
 _HEADER = struct.Struct("<8sQII")
 _MAGIC = b"psiset01"
 TEXT = 0  # The item_bits of text.
+SYNTHETIC_TEXT_BYTES = 32  # Beside a file, synthetic items are hexadecimal numbers.
 
 
 class Damaged(Exception):

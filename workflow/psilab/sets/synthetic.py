@@ -16,7 +16,7 @@ Words = NDArray[np.uint64]
 
 _CHUNK = 1 << 15  # Small enough to stay in cache through the rounds.
 _ROUNDS = 6
-_TEXT_BITS = 128
+_TEXT_BITS = 4 * storage.SYNTHETIC_TEXT_BYTES
 _HEX = np.frombuffer(b"0123456789abcdef", np.uint8)
 
 
@@ -45,7 +45,7 @@ def stream(item_bits: int, key: str) -> Iterator[storage.Stored]:
 
 
 def _text_lengths(count: int) -> bytes:
-    return np.full(count, _TEXT_BITS // 4, "<u4").tobytes()
+    return np.full(count, storage.SYNTHETIC_TEXT_BYTES, "<u4").tobytes()
 
 
 def hexadecimal(rows: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -1,0 +1,57 @@
+"""What the papers' figures share: cells of a table as curves, ours solid and theirs dotted."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import matplotlib.figure
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from psilab_analysis import grouping, style, timing
+from psilab_analysis.plots.axes import add_footnote, add_legend, key_axis, value_axis
+from psilab_analysis.published.matching import Match
+from psilab_analysis.published.recipes import UNITS
+
+Matches = Mapping[str, Sequence[Match]]  # by table
+
+
+def frame_of(matches: Sequence[Match]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            **match.printed,
+            "theirs": match.printed["value"] * UNITS[match.printed["unit"]],
+            "ours": match.measured * UNITS[match.printed["unit"]],
+            "whole": pd.Series([run.row["online_seconds"] for run in match.runs] or [math.nan]).median(),
+            "hollow": "extrapolated" in match.method,
+        }
+        for match in matches
+    )
+
+
+def draw_curves(
+    axes: Axes, cells: pd.DataFrame, x: str, y: str, key: str, colours: Mapping[str, str], room: int = 24
+) -> None:
+    for values, line in grouping.groups(cells, [key]):
+        colour, ours = colours[values[key]], line.dropna(subset=["ours"])
+        axes.plot(line[x], line["theirs"], color=colour, linestyle=":", linewidth=1.1)
+        axes.plot(ours[x], ours["ours"], color=colour)
+        faces = ["white" if hollow else colour for hollow in ours["hollow"]]
+        axes.scatter(
+            ours[x], ours["ours"], s=14, facecolors=faces, edgecolors=colour, linewidths=0.9, zorder=3
+        )
+    key_axis(axes, x, cells[x], log=True, room=room)
+    value_axis(axes, "y", y, pd.concat([cells["theirs"], cells["ours"]]).dropna(), log=True)
+
+
+def explain(
+    drawing: matplotlib.figure.Figure, colours: Mapping[str, str], matches: Sequence[Match], theirs: str
+) -> None:
+    entries = {name: Line2D([], [], color=colour) for name, colour in colours.items()}
+    entries["ours"] = Line2D([], [], color=style.GREY, marker="o")
+    if any("extrapolated" in match.method for match in matches):
+        entries["extrapolated"] = Line2D([], [], color=style.GREY, marker="o", markerfacecolor="white")
+    entries["the paper's"] = Line2D([], [], color=style.GREY, linestyle=":")
+    add_legend(drawing, list(entries.values()), list(entries), "")
+    rows = pd.DataFrame([run.row for match in matches for run in match.runs])
+    add_footnote(drawing, f"{timing.statement(rows)} {theirs}" if len(rows) else "No run fills this figure.")

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "hashing/shape.hpp"
+#include "masked/plan.hpp"
+
+// A party's cuckoo table, of which a run fills `tables`, each with up to `items` items.
+namespace psilab::masked {
+
+std::vector<protocols::ParameterSpec> table_parameters(const std::string& party);
+
+// Throws BadParameter.
+hashing::CuckooShape table_shape(const Request& request, const std::string& set_key, Count items,
+                                 Count tables);
+
+void resolve_table(const hashing::CuckooShape& shape, Count items, Count tables, Resolution& resolution);
+
+}  // namespace psilab::masked

@@ -1,0 +1,61 @@
+#include "masked/table_plan.hpp"
+#include "protocols/jsz22/parties.hpp"
+#include "unions/handover.hpp"
+
+namespace psilab::protocols::jsz22 {
+namespace {
+
+Count tags_of(const Request& request, const hashing::CuckooShape& shape) {
+  return request.items_asked() * shape.functions;
+}
+
+std::size_t bytes_for(Count held, Count asked) {
+  return divide_up(hashing::bits_for_false_matches(held, asked, masked::kFalseMatchLog2 - 1), 8);
+}
+
+std::vector<ParameterSpec> parameters() {
+  std::vector<ParameterSpec> specs = masked::table_parameters("large");
+  specs.push_back(masked::group_parameter());
+  specs.push_back(unions::item_bytes_parameter());
+  return specs;
+}
+
+Resolution resolve(const Request& request) {
+  const Plan plan(request);
+  Resolution resolution = masked::resolve_items(request);
+  masked::resolve_group(request, resolution);
+  masked::resolve_table(plan.shape, request.large_size, 1, resolution);
+  unions::resolve_handover(request, masked::largest_query(request), resolution);
+  const Count tags = tags_of(request, plan.shape);
+  masked::add_false_matches(resolution, hashing::false_matches_log2(1, tags, 8 * plan.value_bytes));
+  masked::add_false_matches(resolution,
+                            hashing::false_matches_log2(plan.shape.bins, tags, 8 * plan.tag_bytes));
+  const Count each =
+      2 * plan.value_bytes + 2 * sizeof(Item) + plan.oprf_shape(masked::largest_query(request)).width / 8;
+  resolution.memory_bytes +=
+      (Count{64} << 20) + each * (plan.shape.bins + masked::largest_query(request) * plan.shape.functions);
+  return resolution;
+}
+
+}  // namespace
+
+// An item is set against one value for each of its bins, but each tag against the whole table's.
+Plan::Plan(const Request& request)
+    : shape(masked::table_shape(request, "sets.large", request.large_size, 1)),
+      value_bytes(bytes_for(1, tags_of(request, shape))),
+      tag_bytes(bytes_for(shape.bins, tags_of(request, shape))) {}
+
+Protocol declare() {
+  return {.name = "jsz22",
+          .title = "Private set union from an oblivious shuffle of the receiver's set",
+          .paper =
+              "Jia, Sun, Zhou, Du and Gu, Shuffle-based Private Set Union: Faster and More Secure (USENIX "
+              "Security 2022)",
+          .result = "union",
+          .learns = unions::kLearnsUnion,
+          .roles = {{"large", make_party<Receiver>}, {"small", make_party<Sender>}},
+          .parameters = parameters(),
+          .resolve = resolve};
+}
+
+}  // namespace psilab::protocols::jsz22

@@ -1,0 +1,48 @@
+#include "groups/oprf.hpp"
+#include "protocols/tclz23/equality.hpp"
+
+// Fig. 11. The matrix V'' is only ever compared, so it crosses as short hashes.
+namespace psilab::protocols::tclz23 {
+namespace {
+
+std::vector<groups::Tag> receive_and_raise(const groups::Exponent& exponent, transport::Channel& channel,
+                                           std::size_t points) {
+  std::vector<groups::Tag> tags(points);
+  groups::for_messages(points, [&](std::size_t first, std::size_t count) {
+    std::ranges::copy(exponent.tags_of(groups::receive_points(channel, count)), &tags[first]);
+  });
+  return tags;
+}
+
+std::vector<Uint128> permuted(std::span<const Uint128> cells, const Permutation& permutation) {
+  std::vector<Uint128> result(cells.size());
+  for (std::size_t place = 0; place < cells.size(); ++place) result[place] = cells[permutation.source(place)];
+  return result;
+}
+
+std::vector<bool> receive(const TestSetting& setting, unions::LargeTransfers& /*transfers*/,
+                          const Matrix& matrix) {
+  transport::Channel& channel = setting.session.channel;
+  // 1.
+  const groups::Exponent exponent(setting.group, setting.session.pool);
+  exponent.send_masked(channel, matrix.cells);
+  // 3.
+  return receive_and_compare(setting, receive_and_raise(exponent, channel, matrix.cells.size()));
+}
+
+void send(const TestSetting& setting, unions::SmallTransfers& /*transfers*/, const Matrix& matrix,
+          const Permutation& permutation) {
+  transport::Channel& channel = setting.session.channel;
+  // 2. V' needs nothing of the receiver, so it goes first, and both parties compute at once.
+  const groups::Exponent exponent(setting.group, setting.session.pool);
+  exponent.send_masked(channel, permuted(matrix.cells, permutation));
+  const std::vector<groups::Tag> tags = receive_and_raise(exponent, channel, matrix.cells.size());
+  channel.send(unions::truncated(permuted(tags, permutation), setting.tag_bytes));
+}
+
+}  // namespace
+
+const EqualityTest kDdhTest{
+    .name = "pub", .cell_bits = 8 * 72, .cell_seconds = 16e-6, .receive = receive, .send = send};
+
+}  // namespace psilab::protocols::tclz23

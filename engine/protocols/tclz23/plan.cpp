@@ -1,0 +1,84 @@
+#include "protocols/tclz23/plan.hpp"
+
+#include "hashing/compress.hpp"
+#include "masked/plan.hpp"
+#include "polynomial/candidates.hpp"
+#include "protocols/ring_keys.hpp"
+#include "unions/handover.hpp"
+
+namespace psilab::protocols::tclz23 {
+namespace {
+
+// A cell's place goes into the OPRF's 128-bit input beside its share.
+constexpr Count kMostCells = Count{1} << 30;
+
+}  // namespace
+
+const EqualityTest& test_of(const Request& request) {
+  return request.parameters.get<std::string>("options.test") == kSymmetricTest.name ? kSymmetricTest
+                                                                                    : kDdhTest;
+}
+
+bool uses_oprf(const Request& request) {
+  return request.parameters.get<bool>("options.oprf").value_or(false);
+}
+
+polynomial::Style style_of(const Request& request) {
+  return {.blinded = false,
+          .flooded = !uses_oprf(request),
+          .cell_bits = test_of(request).cell_bits,
+          .cell_seconds = test_of(request).cell_seconds};
+}
+
+Request for_polynomials(Request request) {
+  // The slots hold hashes of an item, so its width costs nothing.
+  request.item_bits = request.item_bits.value_or(128);
+  // The paper has one set of parameters for all its links, so the presets plan for the slowest.
+  if (!request.preset.empty()) {
+    request.objective = "time";
+    request.bandwidth = 1e6;
+  }
+  return request;
+}
+
+Count cells_of(const Request& request, const polynomial::Layout& layout) {
+  return std::max<Count>(request.small_sizes.size(), 1) * layout.partitions * layout.shape.bins;
+}
+
+std::size_t tag_bytes_of(const Request& request, const polynomial::Layout& layout) {
+  return divide_up(hashing::bits_for_false_matches(2, cells_of(request, layout), polynomial::kShareLog2), 8);
+}
+
+Resolution resolve(const Request& request) {
+  const polynomial::Plan plan = polynomial::make_plan(for_polynomials(request), style_of(request));
+  const polynomial::Layout& layout = plan.layout;
+  const Count cells = layout.partitions * layout.shape.bins;
+  if (cells > kMostCells) {
+    throw BadParameter("options.partitions", layout.partitions, " partitions of ", layout.shape.bins,
+                       " bins are above the limit of 2^30 cells. Lower options.partitions or sets.small.");
+  }
+  Resolution resolution = polynomial::common_resolution(request, plan);
+  resolution.parameters.set("options.test", std::string(test_of(request).name));
+  resolution.parameters.set("options.oprf", uses_oprf(request));
+  masked::resolve_group(request, resolution);
+  unions::resolve_handover(request, layout.shape.bins, resolution);
+  resolution.memory_bytes += 200 * cells;
+
+  const auto tag_bits = static_cast<unsigned>(8 * tag_bytes_of(request, layout));
+  masked::add_false_matches(resolution, hashing::false_matches_log2(2, cells_of(request, layout), tag_bits));
+  if (plan.hashed) {  // two new items that become one
+    masked::add_false_matches(
+        resolution, hashing::false_matches_log2(masked::largest_query(request), request.items_asked(),
+                                                plan.compared_bits));
+  }
+  label_flooding(resolution, plan.fitted.release.flooding_bits);
+  if (uses_oprf(request) && resolution.guarantees.circuit_privacy != "flooded") {
+    resolution.notes.emplace_back(
+        "The OPRF does not stand in for flooding in a union: the noise may show the small party the large "
+        "set's "
+        "OPRF values, and so which of its own items are shared.");
+  }
+  return resolution;
+}
+
+}  // namespace psilab::protocols::tclz23
