@@ -3,10 +3,10 @@
 #include <array>
 
 #include "core/cpu.hpp"
+#include "fhe/float_modulus.hpp"
 
 // With y_i = x_i (q / q_i)^-1 mod q_i, the number is the sum of y_i q / q_i, less q times the rounded sum of
-// y_i / q_i. Each y_i is cut into two digits of 30 bits. Doubles then give a sum's quotient by the new prime
-// to well within one, and wrapping 64-bit integers give the remainder: no 128-bit products, so it vectorises.
+// y_i / q_i.
 namespace psilab::fhe {
 namespace {
 
@@ -29,7 +29,7 @@ std::uint64_t floor_of(double value) {
 
 }  // namespace
 
-BasisConverter::BasisConverter(const Ring& from, const Ring& to) : from_(from) {
+BasisConverter::BasisConverter(const Ring& from, const Ring& to) : from_(from), to_(to) {
   for (std::size_t i = 0; i < from.limbs(); ++i) {
     inverses_.push_back(from.modulus(i).inverse(from.product_of_primes(from.modulus(i), i)));
   }
@@ -51,10 +51,53 @@ Poly BasisConverter::operator()(const Poly& poly) const {
   Poly scaled(from_.limbs(), poly.degree());
   for (std::size_t i = 0; i < scaled.limbs(); ++i) from_.modulus(i).scale(poly[i], inverses_[i], scaled[i]);
   Poly result(targets_.size(), poly.degree());
+  in_floats(poly[0]) ? convert_in_floats(scaled, result) : convert_by_digits(scaled, result);
+  return result;
+}
+
+bool BasisConverter::in_floats(ConstLimb limb) const {
+  for (const Ring* ring : {&from_, &to_}) {
+    for (std::size_t i = 0; i < ring->limbs(); ++i) {
+      if (ring->modulus(i).floats_for(limb) == nullptr) return false;
+    }
+  }
+  return true;
+}
+
+void BasisConverter::convert_in_floats(const Poly& scaled, Poly& result) const {
+  // A number below 2^52 is the mantissa of 2^52 plus itself, which converts without AVX-512.
+  constexpr double kOffset = 0x1p52;
+  constexpr auto kOffsetBits = std::bit_cast<std::uint64_t>(kOffset);
+  std::vector<double> sums(scaled.degree());
+  Poly overflow(1, scaled.degree());
+  std::vector<ConstLimb> terms;
+  for (std::size_t i = 0; i < scaled.limbs(); ++i) {
+    terms.push_back(scaled[i]);
+    vectorised(
+        [limb = scaled[i], to = sums.data(), share = 1 / static_cast<double>(from_.modulus(i).value())] {
+          for (std::size_t k = 0; k < limb.size(); ++k)
+            to[k] += (std::bit_cast<double>(limb[k] | kOffsetBits) - kOffset) * share;
+        });
+  }
+  std::ranges::transform(sums, overflow[0].begin(), [](double sum) {
+    return std::bit_cast<std::uint64_t>(sum + kOffset) ^ kOffsetBits;
+  });
+  terms.push_back(overflow[0]);
+
+  std::vector<std::uint64_t> factors(terms.size());
+  for (std::size_t j = 0; j < targets_.size(); ++j) {
+    for (std::size_t i = 0; i < factors.size(); ++i) factors[i] = targets_[j].residues[2 * i];
+    to_.modulus(j).floats_for(result[j])->combine(terms, factors, result[j]);
+  }
+}
+
+// Each y_i is cut into two digits of 30 bits. Doubles then give a sum's quotient by the new prime to well
+// within one, and wrapping 64-bit integers give the remainder: no 128-bit products, so it vectorises.
+void BasisConverter::convert_by_digits(const Poly& scaled, Poly& result) const {
   std::vector<Digits> digits(2 * scaled.limbs() + 1);
 
   vectorised([&] {
-    for (std::size_t first = 0; first < poly.degree(); first += kLanes) {
+    for (std::size_t first = 0; first < scaled.degree(); first += kLanes) {
       std::array<double, kLanes> overflow{};
       for (std::size_t i = 0; i < scaled.limbs(); ++i) {
         std::array<std::uint64_t, kLanes> values;
@@ -90,7 +133,6 @@ Poly BasisConverter::operator()(const Poly& poly) const {
       }
     }
   });
-  return result;
 }
 
 }  // namespace psilab::fhe

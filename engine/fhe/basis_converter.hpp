@@ -17,6 +17,10 @@ class BasisConverter {
   Poly operator()(const Poly& poly) const;
 
  private:
+  [[nodiscard]] bool in_floats(ConstLimb limb) const;
+  void convert_in_floats(const Poly& scaled, Poly& result) const;
+  void convert_by_digits(const Poly& scaled, Poly& result) const;
+
   // The result is a sum of small digits times these.
   struct Weights {
     std::uint64_t prime;
@@ -25,6 +29,7 @@ class BasisConverter {
   };
 
   const Ring& from_;
+  const Ring& to_;
   std::vector<std::uint64_t> inverses_;
   std::vector<Weights> targets_;
 };

@@ -1,6 +1,7 @@
 #include "fhe/modulus.hpp"
 
 #include <seal/util/ntt.h>
+#include <seal/util/numth.h>
 #include <seal/util/polyarithsmallmod.h>
 #include <seal/util/uintarithsmallmod.h>
 
@@ -11,6 +12,7 @@
 
 #include "core/cpu.hpp"
 #include "core/error.hpp"
+#include "fhe/float_modulus.hpp"
 
 namespace psilab::fhe {
 namespace {
@@ -34,8 +36,19 @@ constexpr std::uint64_t wrap(std::uint64_t value, std::uint64_t modulus) {
 }  // namespace
 
 struct Modulus::Tables {
+  Tables(std::uint64_t value, std::size_t ntt_degree) : modulus(value) {
+    std::uint64_t root = 0;
+    if (FloatModulus::suits(value, ntt_degree) &&
+        (ntt_degree == 0 || seal::util::try_minimal_primitive_root(2 * ntt_degree, modulus, root))) {
+      floats.emplace(value, ntt_degree, root);
+    } else if (ntt_degree != 0) {
+      ntt.emplace(static_cast<int>(ceil_log2(ntt_degree)), modulus);
+    }
+  }
+
   seal::Modulus modulus;
   std::optional<seal::util::NTTTables> ntt;
+  std::optional<FloatModulus> floats;
 };
 
 Modulus::Modulus(std::uint64_t value, std::size_t ntt_degree) : value_(value) {
@@ -45,11 +58,7 @@ Modulus::Modulus(std::uint64_t value, std::size_t ntt_degree) : value_(value) {
   const std::scoped_lock lock(mutex);
   std::weak_ptr<const Tables>& shared = in_use[{value, ntt_degree}];
   tables_ = shared.lock();
-  if (tables_) return;
-  auto tables = std::make_shared<Tables>();
-  tables->modulus = value;
-  if (ntt_degree != 0) tables->ntt.emplace(static_cast<int>(ceil_log2(ntt_degree)), tables->modulus);
-  shared = tables_ = std::move(tables);
+  if (!tables_) shared = tables_ = std::make_shared<Tables>(value, ntt_degree);
 }
 
 std::uint64_t Modulus::inverse(std::uint64_t number) const {
@@ -60,11 +69,17 @@ std::uint64_t Modulus::inverse(std::uint64_t number) const {
   return result;
 }
 
+const FloatModulus* Modulus::floats_for(ConstLimb limb) const {
+  return tables_->floats && limb.size() % FloatModulus::kLanes == 0 ? &*tables_->floats : nullptr;
+}
+
 void Modulus::to_ntt(Limb limb) const {
+  if (const FloatModulus* floats = floats_for(limb)) return floats->to_ntt(limb);
   seal::util::ntt_negacyclic_harvey(limb.data(), tables_->ntt.value());
 }
 
 void Modulus::from_ntt(Limb limb) const {
+  if (const FloatModulus* floats = floats_for(limb)) return floats->from_ntt(limb);
   seal::util::inverse_ntt_negacyclic_harvey(limb.data(), tables_->ntt.value());
 }
 
@@ -77,10 +92,12 @@ void Modulus::subtract(ConstLimb left, ConstLimb right, Limb out) const {
 }
 
 void Modulus::multiply(ConstLimb left, ConstLimb right, Limb out) const {
+  if (const FloatModulus* floats = floats_for(out)) return floats->multiply(left, right, out);
   seal::util::dyadic_product_coeffmod(left.data(), right.data(), out.size(), tables_->modulus, out.data());
 }
 
 void Modulus::multiply_add(ConstLimb left, ConstLimb right, Limb sum) const {
+  if (const FloatModulus* floats = floats_for(sum)) return floats->multiply_add(left, right, sum);
   alignas(64) std::array<std::uint64_t, 1024> buffer;  // stays in the first cache
   for (std::size_t done = 0; done < sum.size(); done += buffer.size()) {
     const Limb products(buffer.data(), std::min(buffer.size(), sum.size() - done));
@@ -90,10 +107,13 @@ void Modulus::multiply_add(ConstLimb left, ConstLimb right, Limb sum) const {
 }
 
 void Modulus::scale(ConstLimb limb, std::uint64_t factor, Limb out) const {
+  if (const FloatModulus* floats = floats_for(out))
+    return floats->combine(std::span(&limb, 1), std::span(&factor, 1), out);
   seal::util::multiply_poly_scalar_coeffmod(limb.data(), out.size(), factor, tables_->modulus, out.data());
 }
 
 void Modulus::reduce(ConstLimb limb, Limb out) const {
+  if (const FloatModulus* floats = floats_for(out)) return floats->reduce(limb, out);
   seal::util::modulo_poly_coeffs(limb.data(), out.size(), tables_->modulus, out.data());
 }
 

@@ -9,7 +9,10 @@
 
 namespace psilab::fhe {
 
-// Arithmetic on limbs under one modulus, by SEAL and HEXL. An output may be the same limb as an input.
+class FloatModulus;
+
+// Arithmetic on limbs under one modulus, by SEAL and HEXL, or in doubles where that is faster. An output may
+// be the same limb as an input.
 class Modulus {
  public:
   // With a degree, the value is a prime that batches at it, and the NTT is available.
@@ -41,6 +44,9 @@ class Modulus {
   // Takes residues of the modulus `from` as numbers around 0, and reduces those. `out` is another limb.
   void lift(ConstLimb limb, std::uint64_t from, Limb out) const;
   void lift(std::span<const std::int8_t> small, Limb out) const;
+
+  // The arithmetic in doubles, if that does the work on such a limb.
+  [[nodiscard]] const FloatModulus* floats_for(ConstLimb limb) const;
 
  private:
   struct Tables;

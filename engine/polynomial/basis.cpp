@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::size_t kHorizon = 1024;
 constexpr std::size_t kBeamWidth = 150;
-constexpr std::size_t kBeamSteps = 9;
 
 // A basis, with the sums of up to 1, 2, ... of its numbers.
 struct Candidate {
@@ -33,8 +32,9 @@ struct Candidate {
 class Records {
  public:
   explicit Records(unsigned stamps) : best_(kMostPowers + 1, Candidate(stamps)) {
+    const std::size_t steps = stamps == 2 ? 9 : 11;  // each costs milliseconds of every party's start
     std::vector<Candidate> beam{Candidate(stamps)};
-    for (std::size_t size = 1; size <= kBeamSteps; ++size) {
+    for (std::size_t size = 1; size <= steps; ++size) {
       beam = grow(beam);
       offer(beam.front());
       if (stamps != 2) continue;
@@ -78,12 +78,9 @@ class Records {
   }
 
   // The best known bases for two stamps have a dense head, a run of equal steps, and the head again in
-  // reverse. The head must hold every remainder of the step.
+  // reverse.
   void offer_mirrored(const Candidate& head) {
     for (std::uint64_t step = 2; step <= head.numbers.size() + 1; ++step) {
-      std::uint64_t remainders = 1;
-      for (const std::uint64_t number : head.numbers) remainders |= std::uint64_t{1} << (number % step);
-      if (remainders + 1 != std::uint64_t{1} << step) continue;
       Candidate body = head;
       while (body.numbers.size() + head.numbers.size() <= kMostPowers) {
         const std::uint64_t top = body.numbers.back() + head.numbers.back();

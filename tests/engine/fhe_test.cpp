@@ -1,3 +1,5 @@
+#include <seal/util/ntt.h>
+
 #include "fhe/ring_packer.hpp"
 #include "fhe/ring_search.hpp"
 #include "fhe/slot_shuffler.hpp"
@@ -33,17 +35,45 @@ TEST(Modulus, AgreesWithPlainArithmeticAtEverySize) {
     modulus.multiply(values[0], values[1], values[3]);
     modulus.scale(values[0], q - 3, values[4]);
     modulus.reduce(values[2], values[5]);
+    Poly sum = values.copy();
+    modulus.multiply_add(values[0], values[1], sum[0]);
     for (std::size_t i = 0; i < 2048; ++i) {
       ASSERT_EQ(values[3][i], static_cast<std::uint64_t>(Uint128{values[0][i]} * values[1][i] % q)) << bits;
       ASSERT_EQ(values[4][i], static_cast<std::uint64_t>(Uint128{values[0][i]} * (q - 3) % q)) << bits;
       ASSERT_EQ(values[5][i], values[2][i] % q) << bits;
+      ASSERT_EQ(sum[0][i], (values[3][i] + values[0][i]) % q) << bits;
     }
   }
 }
 
-TEST(BasisConverter, KeepsNumbersAroundZero) {
-  const Ring from(ring_from_bits(64, std::vector<std::uint64_t>{60, 58, 30}, {257}));
-  const Ring to(ring_from_bits(64, std::vector<std::uint64_t>{20, 49, 59, 30}, {257}));
+// Parties on different CPUs exchange polynomials in NTT form, so every path must give SEAL's very values.
+TEST(Modulus, TransformsAsSealDoesAtEverySizeAndOnExtremeValues) {
+  for (const std::size_t degree : {32, 64, 128, 4096, 32768}) {
+    for (const std::uint64_t bits : {20, 33, 49, 50, 51}) {
+      const std::uint64_t q = ring_from_bits(degree, std::vector<std::uint64_t>{bits}, {}).special_prime;
+      const Modulus modulus(q, degree);
+      const seal::util::NTTTables tables(static_cast<int>(ceil_log2(degree)), q);
+      for (const std::uint64_t step : {std::uint64_t{1}, q / 2, q - 1}) {
+        Poly values(1, degree);
+        secure_random().fill_below((q - 1) / step + 1, values[0]);
+        for (std::uint64_t& value : values[0]) value *= step;
+        for (const bool forward : {true, false}) {
+          Poly ours = values.copy();
+          Poly theirs = values.copy();
+          forward ? modulus.to_ntt(ours[0]) : modulus.from_ntt(ours[0]);
+          forward ? seal::util::ntt_negacyclic_harvey(theirs[0].data(), tables)
+                  : seal::util::inverse_ntt_negacyclic_harvey(theirs[0].data(), tables);
+          ASSERT_TRUE(equal(ours, theirs)) << degree << " " << bits << " " << forward;
+        }
+      }
+    }
+  }
+}
+
+void expect_numbers_kept(const std::vector<std::uint64_t>& from_bits,
+                         const std::vector<std::uint64_t>& to_bits) {
+  const Ring from(ring_from_bits(64, from_bits, {257}));
+  const Ring to(ring_from_bits(64, to_bits, {257}));
   const auto residues = [](const Ring& ring, const std::vector<Int128>& numbers) {
     Poly poly(ring.limbs(), 64);
     for (std::size_t limb = 0; limb < poly.limbs(); ++limb) {
@@ -57,6 +87,11 @@ TEST(BasisConverter, KeepsNumbersAroundZero) {
   secure_random().fill(std::as_writable_bytes(std::span(numbers)));
   for (std::size_t i = 0; i < 64; ++i) numbers[i] >>= std::min<std::size_t>(11 + 2 * i, 127);
   EXPECT_TRUE(equal(BasisConverter(from, to)(residues(from, numbers)), residues(to, numbers)));
+}
+
+TEST(BasisConverter, KeepsNumbersAroundZero) {
+  expect_numbers_kept({60, 58, 30}, {20, 49, 59, 30});
+  expect_numbers_kept(std::vector<std::uint64_t>(18, 50), {20, 49, 50, 30});
 }
 
 TEST(Sampling, HasTheStandardsDistributions) {

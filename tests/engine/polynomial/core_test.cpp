@@ -85,7 +85,7 @@ TEST(Schedule, PredictsTheMeasuredNoise) {
                             {"options.partitions", 8},
                             {"options.item_slots", 4},
                             {"hashing.functions", 3},
-                            {"fhe.ring_degree", 8192}},
+                            {"fhe.ring_degree", 16384}},
                            {.blinded = false, .flooded = false});
   }
 }
