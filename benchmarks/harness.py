@@ -5,15 +5,22 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from ruamel.yaml import YAML
+
+Line = tuple[str, float, float | None]  # what was measured, its value, and the most that it may be
 
 
 @dataclass(frozen=True)
 class Outcome:
     row: dict[str, str]  # of runs.csv
     measurements: list[dict[str, str]]
+    parameters: dict[str, object]  # as resolved
 
     def __getitem__(self, column: str) -> float:
         return float(self.row[column])
@@ -39,9 +46,27 @@ def run_study(experiments: Mapping[str, object], env: Mapping[str, str] | None =
             list(csv.DictReader((results / name).read_text().splitlines()))
             for name in ("runs.csv", "measurements.csv")
         )
+        resolved = {path.parent.name: YAML(typ="safe").load(path) for path in results.glob("runs/*/run.yaml")}
     if unfinished := [row for row in runs if row["status"] != "ok"]:
         sys.exit(f"{unfinished[0]['experiment']} was {unfinished[0]['status']}: {unfinished[0]['reason']}")
     return {
-        row["experiment"]: Outcome(row, [line for line in measurements if line["run_id"] == row["run_id"]])
+        row["experiment"]: Outcome(
+            row,
+            [line for line in measurements if line["run_id"] == row["run_id"]],
+            resolved[row["run_id"]]["parameters"],
+        )
         for row in runs
     }
+
+
+def judge(lines: Iterable[Line]) -> None:
+    """Prints the lines, and exits with 1 if one is above its limit."""
+    table = Table("", "measured", "at most", "")
+    missed = False
+    for name, value, most in lines:
+        missed |= most is not None and value > most
+        verdict = ["", ""] if most is None else [f"{most:.4g}", "met" if value <= most else "MISSED"]
+        table.add_row(name, f"{value:.4g}", *verdict)
+    Console().print(table)
+    if missed:
+        sys.exit("A target was missed.")

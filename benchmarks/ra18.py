@@ -9,7 +9,6 @@ Times are CPU seconds summed over both parties, and every run is verified. Exits
 """
 
 import argparse
-import csv
 import json
 import re
 import subprocess
@@ -18,12 +17,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from rich.console import Console
-from rich.table import Table
+from harness import Line, Outcome, judge, run_study
 
 from psilab_analysis.published.figures import published
-
-Line = tuple[str, float, float | None]  # what was measured, its value, and the most that it may be
 
 OPENMINED = "openmined-psi==2.0.6"
 PROTOCOLS = ["ra18", "baldi", "dh", "naive-hash", "kkrt16", "psz16"]
@@ -38,16 +34,9 @@ def output_of(*command: str | Path) -> str:
     return done.stdout
 
 
-def run_ours(protocol: str, large: int, small: int = ITEMS_ASKED) -> dict[str, float]:
-    """One verified run's costs."""
+def run_ours(protocol: str, large: int, small: int = ITEMS_ASKED) -> Outcome:
     sets = {"large": large, "small": small, "item_bits": 32}
-    study = {"experiments": {"one": {"protocol": protocol, "fidelity": "modelled", "sets": sets}}}
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "study.yaml")
-        path.write_text(json.dumps(study))
-        output_of(sys.executable, "-m", "psilab", "run", path, "--out", f"{scratch}/out", "--", "runs")
-        (row,) = csv.DictReader(Path(scratch, "out", "runs.csv").read_text().splitlines())
-    return {key: float(value) for key, value in row.items() if key.endswith(("_seconds", "_bytes")) and value}
+    return run_study({"one": {"protocol": protocol, "sets": sets}})["one"]
 
 
 def openmined(arguments: argparse.Namespace) -> Iterator[Line]:
@@ -126,16 +115,7 @@ def main() -> None:
     )
     parsers[memory].add_argument("protocols", nargs="*")
     arguments = parser.parse_args()
-
-    table = Table("", "measured", "at most", "")
-    missed = False
-    for name, value, most in arguments.measure(arguments):
-        missed |= most is not None and value > most
-        verdict = ["", ""] if most is None else [f"{most:.4g}", "met" if value <= most else "MISSED"]
-        table.add_row(name, f"{value:.4g}", *verdict)
-    Console().print(table)
-    if missed:
-        sys.exit("A target was missed.")
+    judge(arguments.measure(arguments))
 
 
 if __name__ == "__main__":

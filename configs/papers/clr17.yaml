@@ -54,6 +54,17 @@ experiments:
       network: [wan-100, wan-10, wan-1]
       threads.large: [1, 4]
 
+  rivals:
+    label: The rivals from oblivious transfer
+    compare_with: [clr17-table5]
+    fidelity: modelled
+    sweep:
+      protocol: [kkrt16, psz16]
+      sets.large: [2^16, 2^20, 2^24]
+      sets.small: [5535, 11041]
+      network: [lan, wan-100, wan-10, wan-1]
+      threads.large: [1, 4]
+
   auto:
     label: Our own parameters, and the successor
     fidelity: modelled

@@ -27,7 +27,8 @@ def test_a_bad_point_names_its_key_and_the_remedy(hashing_lab, kind, values, key
     assert remedy in message
 
 
-@pytest.mark.parametrize("kind", lab.KINDS)
+# A filter's trials are look-ups, which a fixed number of filters share.
+@pytest.mark.parametrize("kind", [kind for kind in lab.KINDS if kind != "filter"])
 def test_more_trials_keep_the_full_jobs(hashing_lab, kind):
     size = {"bins": 2**16} if kind == "cuckoo-fill" else {"bins": 2**16, "items": 1000}
     fewer, more = (

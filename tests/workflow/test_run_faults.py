@@ -252,8 +252,10 @@ def test_a_fallback_is_not_kept_once_the_fidelity_is_named(bench, monkeypatch):
     )
     (run_id,) = auto.runs
     write_json(
-        Folder(bench.out).record(run_id, 1), {"run_id": run_id, "status": "ok", "fidelity": "modelled"}
+        Folder(bench.out).record(run_id, 1),
+        {"run_id": run_id, "repeat": 1, "status": "ok", "fidelity": "modelled"},
     )
+    write_json(Folder(bench.out).measurements(run_id, 1), {})
     assert (Session(auto, bench.out).pending, Session(named, bench.out).pending) == (set(), {f"{run_id}-1"})
 
 

@@ -1,5 +1,7 @@
 """Figures 6 and 7 of Paik et al., from the cells of their tables: ours in solid lines, theirs dotted."""
 
+from collections.abc import Callable
+
 from psilab_analysis import style
 from psilab_analysis.document import Figure
 from psilab_analysis.published.curves import Matches, draw_curves, explain, frame_of
@@ -54,4 +56,7 @@ def latency_figure(tables: Matches) -> Figure:
 
 
 # Each figure, with the tables that it draws on.
-FIGURES = {("dopsi26-table6",): scaling_figure, ("dopsi26-table2", "dopsi26-table7"): latency_figure}
+FIGURES: dict[tuple[str, ...], Callable[[Matches], Figure]] = {
+    ("dopsi26-table6",): scaling_figure,
+    ("dopsi26-table2", "dopsi26-table7"): latency_figure,
+}

@@ -17,7 +17,7 @@ from psilab_analysis.published.recipes import UNITS, PaperTable, Run
 from psilab_analysis.results import Results
 
 TABLES: dict[str, PaperTable] = clr17.TABLES | cm25.TABLES | dopsi26.TABLES | ra18.TABLES | tclz23.TABLES
-FIGURES = {**dopsi26_figures.FIGURES, **tclz23_figures.FIGURES}
+FIGURES = dopsi26_figures.FIGURES | tclz23_figures.FIGURES
 _KEY = "Grey figures are the paper's. A ratio is ours over the paper's."
 
 

@@ -1,5 +1,7 @@
 """Figure 13 of Tu, Chen, Liu and Zhang, from the cells of their Table 3."""
 
+from collections.abc import Callable
+
 from psilab_analysis import style
 from psilab_analysis.document import Figure
 from psilab_analysis.published.curves import Matches, draw_curves, explain, frame_of
@@ -33,4 +35,4 @@ def comparison_figure(tables: Matches) -> Figure:
     return Figure("tclz23-fig13", caption, drawing)
 
 
-FIGURES = {("tclz23-table3",): comparison_figure}
+FIGURES: dict[tuple[str, ...], Callable[[Matches], Figure]] = {("tclz23-table3",): comparison_figure}

@@ -233,7 +233,7 @@ def name_runs(points: list[Point], chooser: SetChooser, no_namespaces: str | Non
         }
         point.run_id = content_id("r", identity)
         if point.run_id not in runs:
-            spec = {
+            spec: dict[str, Any] = {
                 **identity,
                 "result": protocol["result"],
                 **{key: point.answer[key] for key in ("output_party", "guarantees", "notes")},

@@ -114,7 +114,11 @@ def flatten(
     def visit(name: str, node: Node) -> None:
         key = known.get(name)
         if name.startswith(PARAMETER_GROUPS) and "hashing" in known:
-            put(name, node, node.line)
+            if isinstance(node.value, dict) and node.value and name.count(".") == 1:
+                for inner, child in node.value.items():
+                    put(f"{name}.{inner}", child, child.line)
+            else:
+                put(name, node, node.line)
         elif key is None:
             nearest = _nearest(name, known)
             problems.add(node.line, name, f"unknown key. {nearest}")

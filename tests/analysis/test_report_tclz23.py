@@ -1,0 +1,42 @@
+"""tclz23's tables and its figure."""
+
+import pytest
+
+from psilab_analysis.published.section import compare, compare_all
+from psilab_analysis.results import load_results
+
+SIZES = {"large_size": 2**14, "small_size": 1024}
+
+
+def table_three(folder):
+    cases = [{"protocol": "tclz23", "preset": "pub"}, {"protocol": "jsz22", "preset": ""}]
+    folder.experiment("a", cases=cases, compare_with=["tclz23-table3"], **SIZES)
+    return compare(load_results(folder.save()), "tclz23-table3").section.blocks[0]
+
+
+def test_a_cell_holds_the_setup_and_the_query_in_mebibytes(folder):
+    data = table_three(folder).data.dropna(subset="measured")
+    run = folder.runs[0]
+    whole = {
+        "comm": (run["setup_bytes"] + run["online_bytes"]) / 2**20,
+        "total_time": run["setup_seconds"] + run["online_seconds"],
+    }
+    assert data.set_index(["protocol", "preset", "metric"])["measured"].to_dict() == pytest.approx(
+        {
+            (*who, metric): value
+            for who in (("tclz23", "pub"), ("jsz22", ""))
+            for metric, value in whole.items()
+        }
+    )
+
+
+def test_the_45_times_that_beat_their_link_are_marked(folder):
+    table = table_three(folder)
+    assert sum("!" in str(cell) for row in table.rows for cell in row) == 45
+    assert any("! The time is less" in note for note in table.notes)
+
+
+def test_the_figure_follows_table_three(folder):
+    table_three(folder)
+    (comparison,) = compare_all(load_results(folder.save()), ["tclz23-table3"])
+    assert [block.name for block in comparison.section.blocks] == ["tclz23-table3", "tclz23-fig13"]
