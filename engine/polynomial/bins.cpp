@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/random.hpp"
+#include "polynomial/roots.hpp"
 
 namespace psilab::polynomial {
 
@@ -48,9 +49,8 @@ std::vector<fhe::Poly> Bins::coefficients(std::size_t batch, std::uint64_t parti
   for (std::size_t i = 0; i <= degree; ++i) coefficients.emplace_back(1, slots);
 
   // A few slots at a time, so that their roots and coefficients stay in cache.
-  constexpr std::size_t kSlots = 256;
-  fhe::Poly negated_roots(degree, kSlots);
-  fhe::Poly product(degree + 1, kSlots);
+  constexpr std::size_t kSlots = 4 * kRootSlots;
+  fhe::Poly roots(degree, kSlots);
   for (std::size_t first = 0; first < slots; first += kSlots) {
     for (std::size_t slot = 0; slot < kSlots; ++slot) {
       const std::uint64_t position = batch * slots + first + slot;
@@ -59,20 +59,12 @@ std::vector<fhe::Poly> Bins::coefficients(std::size_t batch, std::uint64_t parti
       const bool in_table = bin < layout_.shape.bins && index < layout_.item_slots;
       const std::span<const std::uint32_t> places = this->partition(in_table ? bin : 0, partition);
       for (std::size_t i = 0; i < degree; ++i) {
-        const std::uint64_t root =
+        roots[i][slot] =
             in_table && places[i] != kEmpty ? set_.value(places[i], index) : layout_.sender_dummy();
-        negated_roots[i][slot] = root == 0 ? 0 : layout_.plain_modulus - root;
       }
     }
-    // Row k holds the coefficient k places below the leading one.
-    std::ranges::fill(product.values(), 0);
-    std::ranges::fill(product[0], 1);
-    for (std::size_t i = 0; i < degree; ++i) {
-      for (std::size_t k = i + 1; k > 0; --k)
-        plain_modulus.multiply_add(product[k - 1], negated_roots[i], product[k]);
-    }
-    for (std::size_t k = 0; k <= degree; ++k)
-      std::ranges::copy(product[k], &coefficients[degree - k][0][first]);
+    const fhe::Poly product = from_roots(roots, plain_modulus);
+    for (std::size_t k = 0; k <= degree; ++k) std::ranges::copy(product[k], &coefficients[k][0][first]);
   }
   return coefficients;
 }

@@ -63,7 +63,8 @@ double cost(const Candidate& candidate, const protocols::Request& request, Style
   const double product = 40 * primes * primes + 330 * primes;
   const bool cached = keeps_ntt_form(layout, style, limbs);
   const double coefficient = (cached ? 14 * primes : 20 + 26 * primes) * (layout.exact ? candidate.rows : 1);
-  const double set_up = polynomials * degree * (2.5 * degree + (cached ? 50 * primes : 40));
+  const double set_up =
+      polynomials * degree * ((plain < 25 ? 0.5 : 2.5) * degree + (cached ? 50 * primes : 40));
   const double sender =
       batches * (products * product + sent * 110 * primes) +
       polynomials * (degree * coefficient + blocks * 190 * primes + (blocks == 0 ? 0 : product)) +

@@ -1,5 +1,6 @@
 #include "fhe_lab.hpp"
 #include "polynomial/evaluator.hpp"
+#include "polynomial/roots.hpp"
 #include "two_parties.hpp"
 
 namespace psilab::polynomial {
@@ -87,6 +88,28 @@ TEST(Schedule, PredictsTheMeasuredNoise) {
                             {"hashing.functions", 3},
                             {"fhe.ring_degree", 16384}},
                            {.blinded = false, .flooded = false});
+  }
+}
+
+TEST(Roots, GiveThePolynomialThatIsTheProductOfTheirFactors) {
+  for (const std::uint64_t t : {12289ULL, (1ULL << 25) - 39, (1ULL << 25) + 35, (1ULL << 59) - 55}) {
+    const fhe::Modulus modulus(t);
+    for (const std::size_t degree : {0, 1, 2, 3, 301}) {
+      fhe::Poly roots(degree, 2 * kRootSlots);
+      secure_random().fill_below(t, roots.values());
+      const fhe::Poly coefficients = from_roots(roots, modulus);
+      for (std::size_t slot = 0; slot < roots.degree(); ++slot) {
+        const std::uint64_t x = secure_random().below(t);
+        std::uint64_t product = 1;
+        std::uint64_t value = coefficients[degree][slot];
+        for (std::size_t i = degree; i-- > 0;) {
+          ASSERT_LT(coefficients[i][slot], t);
+          product = modulus.times(product, modulus.minus(x, roots[i][slot]));
+          value = modulus.plus(modulus.times(value, x), coefficients[i][slot]);
+        }
+        ASSERT_EQ(value, product) << t << " " << degree;
+      }
+    }
   }
 }
 
