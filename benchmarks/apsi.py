@@ -17,7 +17,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import Outcome, run_study
+from harness import Outcome, least, run_study
 from rich.console import Console
 from rich.table import Table
 
@@ -49,7 +49,7 @@ def beside_peer(python: Path, shapes: list[str]) -> tuple[Table, bool]:
             "auto": common,
             "same file": {**common, "options": {"parameters": str(Path(file).resolve())}},
         }
-        for label, switch in (("", {}), (", no HEXL", {"HEXL_DISABLE_AVX512DQ": "1"})):
+        for label, switch in (("", {}), (", AVX2", {"PSILAB_CPU": "avx2"})):
             for name, outcome in run_study(experiments, os.environ | switch).items():
                 costs = costs_of(outcome)
                 missed = [key for key, share in SHARES.items() if costs[key] > share * peer[key]]
@@ -80,16 +80,18 @@ def against_paper() -> tuple[Table, bool]:
 
 def two_threads() -> tuple[Table, bool]:
     table = Table(
-        "protocol", "one thread (s)", "two (s)", "gain", title="The sender: a set-up and four queries"
+        "protocol",
+        "one thread (s)",
+        "two (s)",
+        "gain",
+        title="The sender: a set-up and four queries, least of three",
     )
     met = True
     for protocol in ("clr17", "apsi"):
         sets = {"large": LARGE, "small": 5535, "item_bits": 32 if protocol == "clr17" else "auto"}
         common = {"protocol": protocol, "network": "wan-1", "sets": sets, "queries": 4}
-        outcomes = run_study(
-            {f"on {count}": {**common, "threads": {"large": count, "small": 1}} for count in (1, 2)}
-        )
-        one, two = (outcomes[f"on {count}"].computing("large") for count in (1, 2))
+        experiments = {f"on {count}": {**common, "threads": {"large": count, "small": 1}} for count in (1, 2)}
+        one, two = least(experiments, lambda outcome: outcome.computing("large"))
         met &= one / two >= 1.7
         table.add_row(protocol, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}")
     return table, met

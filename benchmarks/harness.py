@@ -5,7 +5,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,6 +57,14 @@ def run_study(experiments: Mapping[str, object], env: Mapping[str, str] | None =
         )
         for row in runs
     }
+
+
+def least(
+    experiments: Mapping[str, object], cost: Callable[[Outcome], float], rounds: int = 3
+) -> list[float]:
+    """Each experiment's least cost in a few rounds. On a shared machine, noise only ever adds."""
+    costs = [[cost(outcome) for outcome in run_study(experiments).values()] for _ in range(rounds)]
+    return [min(each) for each in zip(*costs, strict=True)]
 
 
 def judge(lines: Iterable[Line]) -> None:

@@ -5,6 +5,7 @@
 Every run is verified. Exits with 1 if a target is missed.
 """
 
+import statistics
 from collections.abc import Iterator
 
 from harness import Line, judge, run_study
@@ -32,15 +33,19 @@ def traffic() -> Iterator[Line]:
 
 
 def speed() -> Iterator[Line]:
+    """Medians of three rounds, in which the contestants take turns."""
     repeated = PUB | {"queries": 8}
-    pub = run_study({f"on {count}": repeated | {"threads": count} for count in (1, 2)})
-    one, two = pub.values()
-    same = {key: value for key, value in one.parameters.items() if key not in ONLY_OF_THE_UNION}
-    apsi = run_study({"apsi": {"protocol": "apsi", "sets": SETS, "queries": 8, **same}})["apsi"]
-    yield "apsi, query (s)", apsi["online_cpu_seconds"], None
-    yield "pub, query (s)", one["online_cpu_seconds"], 1.5 * apsi["online_cpu_seconds"]
-    for phase in ("setup", "online"):
-        yield f"pub, {phase}, two threads / one", two[f"{phase}_seconds"] / one[f"{phase}_seconds"], 1 / 1.6
+    rounds = []
+    for _ in range(3):
+        one, two = run_study({f"on {count}": repeated | {"threads": count} for count in (1, 2)}).values()
+        same = {key: value for key, value in one.parameters.items() if key not in ONLY_OF_THE_UNION}
+        apsi = run_study({"apsi": {"protocol": "apsi", "sets": SETS, "queries": 8, **same}})["apsi"]
+        ratios = [two[column] / one[column] for column in ("setup_seconds", "online_seconds")]
+        rounds.append([one["online_cpu_seconds"] / apsi["online_cpu_seconds"], *ratios])
+    against_apsi, setup, query = map(statistics.median, zip(*rounds, strict=True))
+    yield "pub's query / apsi's", against_apsi, 1.5
+    yield "pub's set-up, two threads / one", setup, 1 / 1.6
+    yield "pub's query, two threads / one", query, 1 / 1.6
 
 
 if __name__ == "__main__":

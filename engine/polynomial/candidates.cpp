@@ -18,7 +18,7 @@ using protocols::Count;
 using protocols::Counts;
 using protocols::Request;
 
-constexpr Count kHighestAutoDegree = 1000;
+constexpr Count kHighestAutoDegree = 1500;
 constexpr Count kHighestDegree = 8192;
 constexpr Count kMostPlacements = (Count{1} << 32) - 1;
 

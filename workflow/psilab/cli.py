@@ -1,12 +1,16 @@
 """The `psilab` command. Each command imports only what it needs, so that `check` is quick."""
 
 import argparse
+import contextlib
 import os
 import signal
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from psilab.errors import Refusal, plural, quote, suggest
+from psilab.folder import Folder
+from psilab_analysis import ReportError
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -28,7 +32,7 @@ def main(argv: list[str] | None = None) -> int:
     try:
         status = int(arguments.command(arguments))
         sys.stdout.flush()
-    except Refusal as refusal:
+    except (Refusal, ReportError) as refusal:
         print(refusal, file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -73,6 +77,12 @@ def _parser() -> argparse.ArgumentParser:
     plan.add_argument("--json", action="store_true", help="print a JSON list, with one entry a run")
     report = command(_report, "report", "rebuild the tables, figures and PDF of a results folder")
     report.add_argument("folder", type=Path, metavar="DIR", help="a folder that `psilab run` wrote")
+    compare = command(_compare, "compare", "set two results folders side by side")
+    compare.add_argument("first", type=Path, metavar="A", help="a results folder")
+    compare.add_argument("second", type=Path, metavar="B", help="another, with experiments of the same names")
+    export = command(_export, "export", "copy a results folder without anybody's items")
+    export.add_argument("folder", type=Path, metavar="DIR", help="a folder that `psilab run` wrote")
+    export.add_argument("target", type=Path, metavar="TO", help="a new or empty folder")
     init = command(_init, "init", "write a commented study.yaml, or a copy of a shipped study")
     init.add_argument("name", nargs="?", metavar="NAME", help="a shipped study, such as quick")
     protocols = command(_protocols, "protocols", "list the protocols, their presets and their parameters")
@@ -127,18 +137,46 @@ def _plan(arguments: argparse.Namespace) -> int:
 
 
 def _report(arguments: argparse.Namespace) -> int:
-    from psilab import locks
-    from psilab.folder import Folder
-    from psilab_analysis import ReportError, build_report
+    from psilab_analysis import build_report
 
-    folder = Folder(arguments.folder)
+    with _reporting_on(arguments.folder):
+        print(build_report(arguments.folder).absolute())
+    return 0
+
+
+def _export(arguments: argparse.Namespace) -> int:
+    from psilab.export import export
+
+    with _reporting_on(arguments.folder) as folder:
+        export(folder, arguments.target)
+    print(f"Wrote {arguments.target}. It has no items, but it does name your files and this machine.")
+    return 0
+
+
+@contextlib.contextmanager
+def _reporting_on(path: Path) -> Iterator[Folder]:
+    from psilab import locks
+
+    folder = Folder(path)
     if folder.work.is_dir():
         locks.hold_folder(folder)
-    try:
-        with locks.machine_lock(False, lambda: print("Waiting for a timed run on this machine", flush=True)):
-            print(build_report(folder.root).absolute())
-    except ReportError as error:
-        raise Refusal(str(error)) from None
+    with locks.machine_lock(False, lambda: print("Waiting for a timed run on this machine", flush=True)):
+        yield folder
+
+
+def _compare(arguments: argparse.Namespace) -> int:
+    from psilab.differences import print_comparison
+    from psilab_analysis.comparison import compare_results
+    from psilab_analysis.results import load_results
+
+    comparison = compare_results(load_results(arguments.first), load_results(arguments.second))
+    if not comparison.lines:
+        raise Refusal(
+            f"{arguments.first} and {arguments.second} have no finished point in common. Points are "
+            f"matched by their experiment's name and their swept values. {' '.join(comparison.notes[:4])}"
+        )
+    print(f"A: {arguments.first}\nB: {arguments.second}")
+    print_comparison(comparison)
     return 0
 
 
