@@ -31,7 +31,7 @@ Noise Noise::rounding(const RingParameters& ring, long double step) {
 }
 
 Noise Noise::rerandomisation(const RingParameters& ring, bool with_special_prime) {
-  const Noise added({kErrorVariance * (1 + key_weight(ring)), kErrorVariance * key_weight(ring)});
+  Noise added({kErrorVariance * (1 + key_weight(ring)), kErrorVariance * key_weight(ring)});
   if (!with_special_prime) return added;
   return added.repeated(1 / square(ring.special_prime)) + rounding(ring) + Noise({kUniformVariance});
 }

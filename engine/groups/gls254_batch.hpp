@@ -24,7 +24,7 @@ class Batch {
   static constexpr std::size_t kVectors = 8;
   static constexpr std::size_t kPoints = kVectors * Lanes::kCount;
   static constexpr std::size_t kMultiples = std::size_t{1} << (kWindowBits - 1);
-  static constexpr std::size_t kWordsInVector = sizeof(Words) / sizeof(std::uint64_t);
+  static constexpr std::size_t kWordsInVector = sizeof(Words) / 8;
 
   static void map_and_multiply(const Digest* digests, std::size_t count, const Digits& scalar, Point* out) {
     for (std::size_t done = 0; done < count; done += kPoints) {

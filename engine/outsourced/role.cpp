@@ -52,10 +52,11 @@ std::vector<Poly> Role::unpack_polys(std::span<const std::byte> bytes, std::size
   return polys;
 }
 
-void Role::send(const std::string& peer, const Message& message, Portion parts) {
-  site_.peers.send(peer, message);
+void Role::send(const std::string& peer, Message message, Portion parts) {
+  const std::size_t size = message->size();
+  site_.peers.send(peer, std::move(message));
   if (parts.due > parts.played) {
-    site_.peers.send_unplayed(peer, message->size() / parts.played * (parts.due - parts.played));
+    site_.peers.send_unplayed(peer, size / parts.played * (parts.due - parts.played));
   }
 }
 

@@ -73,7 +73,8 @@ class Role : public protocols::Party {
   [[nodiscard]] std::vector<Poly> unpack_polys(std::span<const std::byte> bytes, std::size_t towers) const;
 
   // A message of equal parts, of which only those that are played exist.
-  void send(const std::string& peer, const Message& message, Portion parts);
+  // A sender may be paused here while thousands of others take their turns, so it gives the message away.
+  void send(const std::string& peer, Message message, Portion parts);
   Message receive(const std::string& peer, std::size_t part_bytes, Portion parts);
 
   Ciphertexts receive_reply(std::size_t server, std::size_t tables);

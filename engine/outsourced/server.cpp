@@ -70,9 +70,9 @@ class Server final : public Role {
     Aggregate aggregate(plan_.comparison->shape.combination, evaluator, site_.pool);
     aggregate.add(std::move(own));
     for (const std::size_t child : topology_.children(number_)) aggregate.add(receive_reply(child, tables));
-    const Message message = pack(aggregate.take());
+    Message message = pack(aggregate.take());
     site_.meter.count("reply", parts.played, parts.due);
-    send(topology_.parent(number_), message, parts);
+    send(topology_.parent(number_), std::move(message), parts);
   }
 
   // All of a reply but its blinding factors.

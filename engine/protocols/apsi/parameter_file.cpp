@@ -96,7 +96,7 @@ Request with_parameter_file(Request request, std::vector<std::string>& notes) {
   const File file(*path);
   Parameters& parameters = request.parameters;
   const auto take = [&]<class T>(const char* key, const T& value) {
-    const T kept = parameters.get<T>(key).value_or(value);
+    T kept = parameters.get<T>(key).value_or(value);
     parameters.set(key, kept);
     return kept;
   };

@@ -99,8 +99,8 @@ TEST(Dopsi, TakesItemsOfAnyWidth) {
 }
 
 TEST(Dopsi, AnyTreeSurvivesAnyDropoutsThatTheThresholdAllows) {
-  std::vector<Items> large;
-  for (std::size_t server = 0; server < 7; ++server) large.push_back(make_items(server, 2, 32));
+  std::vector<Items> large(7);
+  for (std::size_t server = 0; server < large.size(); ++server) large[server] = make_items(server, 2, 32);
   for (const int fanout : {0, 1, 2, 9}) {
     for (const auto& [threshold, dropouts] : {std::pair(8, 0), std::pair(2, 6), std::pair(4, 4)}) {
       const json keys{{"topology", fanout == 0 ? "star" : "tree"},
@@ -114,14 +114,22 @@ TEST(Dopsi, AnyTreeSurvivesAnyDropoutsThatTheThresholdAllows) {
 }
 
 TEST(Dopsi, SixtyFourLiveServersInATree) {
-  std::vector<Items> large;
-  for (std::size_t server = 0; server < 64; ++server)
-    large.push_back(join(make_items(server, 3, 32), make_items(500, 1, 32)));
+  std::vector<Items> large(64);
+  for (std::size_t server = 0; server < large.size(); ++server)
+    large[server] = join(make_items(server, 3, 32), make_items(500, 1, 32));
   const Items asked = join(make_items(65, 2, 32), make_items(500, 1, 32));
   const Scenario run(large, {asked}, {{"topology", "tree"}, {"item_bits", 32}});
   EXPECT_TRUE(run.is_right());
   EXPECT_TRUE(run.messages("leader", "server-5").empty());
   EXPECT_FALSE(run.messages("server-1", "server-5").empty());
+}
+
+// At 8,192 servers, the replies would otherwise take 24 GB.
+TEST(Dopsi, NoServerKeepsItsReplyWhileItWaits) {
+  const Scenario run(std::vector<Items>(12, make_items(0, 2, 32)), {make_items(1, 2, 32)},
+                     {{"item_bits", 32}});
+  EXPECT_TRUE(run.is_right());
+  EXPECT_EQ(run.replies_held, 0U);
 }
 
 TEST(Dopsi, AThresholdAboveTheRingDegreeDecrypts) {

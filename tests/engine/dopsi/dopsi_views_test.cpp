@@ -105,6 +105,7 @@ TEST(DopsiViews, AServerGetsCiphertextsAndOneShareOnly) {
 TEST(DopsiViews, TranscriptsHaveOneShapeForAllInputsOfTheSameSizes) {
   const auto shape = [](const Scenario& run) {
     std::vector<std::tuple<std::string, std::string, std::size_t>> sizes;
+    sizes.reserve(run.sent.size());
     for (const Sent& sent : run.sent) sizes.emplace_back(sent.from, sent.to, sent.message->size());
     return sizes;
   };

@@ -97,8 +97,16 @@ Scenario::Scenario(const std::vector<Items>& large, const std::vector<Items>& sm
   const auto deployment = protocol.deploy(app::parse_request(protocol, request));
 
   const unsigned bits = request["synthetic"] ? answer["item_bits"].get<unsigned>() : 0;
-  transport::Turns turns([this](const std::string& from, const std::string& to,
-                                const transport::Message& message) { sent.push_back({from, to, message}); });
+  transport::Turns turns(
+      [this](const std::string& from, const std::string& to, const transport::Message& message) {
+        if (from == "leader" && to == "small") {
+          replies_held = std::ranges::count_if(sent, [](const Sent& earlier) {
+            return earlier.to == "leader" && earlier.from.starts_with("server") &&
+                   earlier.message.use_count() > 1;
+          });
+        }
+        sent.push_back({from, to, message});
+      });
   const app::Cast cast{item_sets(large, bits), item_sets(small, bits), threads, threads,
                        ::testing::TempDir()};
   for (const auto& result : app::play_together(*deployment, cast, turns))

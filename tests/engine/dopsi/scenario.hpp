@@ -41,6 +41,8 @@ class Scenario {
   std::vector<Items> results;
   std::vector<Sent> sent;
   std::vector<transport::Trace> traces;
+  // Messages to the leader that some party still held when the leader last wrote to the client.
+  std::size_t replies_held = 0;
 };
 
 // What somebody who has seen all of a run's messages can work out.
