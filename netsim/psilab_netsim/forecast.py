@@ -22,6 +22,8 @@ _PIECE_IN_PACKETS = 4
 # The backlog that is harmless: a share of the replay's length, within these bounds.
 _BACKLOG_SHARE = 0.02
 _BACKLOG_SECONDS = (0.002, 0.05)
+# A long replay can afford more, as for a short message to each of thousands of hosts.
+_BURST_SHARE = 0.005
 # A replay that would take longer than this runs on a faster clock, down to these bounds.
 _PATIENCE_SECONDS = 60
 _SMALLEST_TIME_SCALE = 1 / 64
@@ -91,10 +93,14 @@ def forecast(links: Links, scripts: Scripts) -> Forecast:
     steady = all(link.steady for link in links.values())
     played = sum(seconds for seconds, size in holding if size) if steady else clock.now
     time_scale = _fastest_wanted(links, played) if steady else 1.0
-    least, most = _BACKLOG_SECONDS
-    while _backlog(loads, time_scale) > min(max(least, _BACKLOG_SHARE * played * time_scale), most):
+    while _backlog(loads, time_scale) > _harmless_backlog(played * time_scale):
         time_scale = 2 * time_scale if time_scale < 1 else float(math.ceil(1.25 * time_scale))
     return Forecast(played, time_scale)
+
+
+def _harmless_backlog(length: float) -> float:
+    least, most = _BACKLOG_SECONDS
+    return max(least, min(_BACKLOG_SHARE * length, most), _BURST_SHARE * length)
 
 
 def _levels(changes: dict[float, float] | dict[float, int]) -> list[tuple[float, float]]:
