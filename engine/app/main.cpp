@@ -7,6 +7,7 @@
 #include "app/party.hpp"
 #include "app/requests.hpp"
 #include "app/together.hpp"
+#include "calibration/calibrate.hpp"
 #include "lab/lab.hpp"
 #include "transport/stream.hpp"
 
@@ -32,9 +33,17 @@ int run(int argc, char** argv) {
   app.add_subcommand("describe", "Print the protocols and versions as JSON")->callback([] {
     std::cout << psilab::app::describe() << '\n';
   });
-  app.add_subcommand("resolve", "Fill in and check the JSON request on each line of input")->callback([] {
+  app.add_subcommand("calibrate", "Time this machine's operations, and print them as JSON")->callback([] {
+    std::cout << json(psilab::calibration::calibrate()) << '\n';
+  });
+  std::string curves = "{}";
+  CLI::App* resolve =
+      app.add_subcommand("resolve", "Fill in and check the JSON request on each line of input");
+  resolve->add_option("--costs", curves, "What `calibrate` printed");
+  resolve->callback([&] {
+    const psilab::costs::Costs costs(json::parse(curves).get<psilab::costs::Curves>());
     for (std::string line; std::getline(std::cin, line);) {
-      std::cout << psilab::app::resolve(json::parse(line)) << '\n' << std::flush;
+      std::cout << psilab::app::resolve(json::parse(line), costs) << '\n' << std::flush;
     }
   });
   app.add_subcommand("lab", "Run the hashing experiment that the input's JSON describes")->callback([] {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/planner.hpp"
 #include "app/server_requests.hpp"
 #include "app/values.hpp"
 #include "protocols/registry.hpp"
@@ -51,6 +52,22 @@ json log2_or_null(double value) {
   return std::isfinite(value) ? json(std::ceil(value * 100) / 100 + 0.0) : json();
 }
 
+json stages_of(const costs::Forecast& forecast) {
+  constexpr std::array kKinds{"compute", "send", "receive"};
+  json stages = json::array();
+  for (const auto& [times, parties] : forecast.stages()) {
+    json all = json::object();
+    for (const auto& [party, events] : parties) {
+      for (const transport::Event& event : events) {
+        all[party].push_back(json::array({kKinds.at(static_cast<std::size_t>(event.kind)), event.peer,
+                                          event.bytes, event.seconds, event.cpu_seconds}));
+      }
+    }
+    stages.push_back({{"times", times}, {"events", std::move(all)}});
+  }
+  return stages;
+}
+
 template <class T>
 json or_null(const std::optional<T>& value) {
   return value ? json(*value) : json();
@@ -84,6 +101,10 @@ Request parse_request(const Protocol& protocol, const json& request) {
     parsed.objective = objective;
   if (const json bandwidth = request.value("bandwidth", json()); bandwidth.is_number())
     parsed.bandwidth = bandwidth;
+  if (const json threads = request.value("threads", json()); threads.is_object()) {
+    parsed.large_threads = parse_count("threads", threads.value("large", json(1U)), 1, kMostItems);
+    parsed.small_threads = parse_count("threads", threads.value("small", json(1U)), 1, kMostItems);
+  }
   if (const json bits = request.value("item_bits", json()); !is_auto(bits)) {
     parsed.item_bits = parse_count("sets.item_bits", bits, 1, 128);
   }
@@ -122,11 +143,12 @@ json to_json(const Parameters& parameters) {
   return object;
 }
 
-json resolve(const json& request) {
+json resolve(const json& request, const costs::Costs& costs) {
   try {
     const Protocol& protocol = find_protocol(request.at("protocol").get<std::string>());
-    const Request parsed = parse_request(protocol, request);
-    const Resolution resolution = protocol.resolve(parsed);
+    Request parsed = parse_request(protocol, request);
+    parsed.costs = costs;
+    const Resolution resolution = choose(protocol, parsed);
     const Guarantees& guarantees = resolution.guarantees;
     json answer{{"errors", json::array()},
                 {"notes", resolution.notes},
@@ -147,6 +169,8 @@ json resolve(const json& request) {
       answer["updates"] = {{"insertions", updates->insertions}, {"deletions", updates->deletions}};
     }
     if (resolution.servers) answer.update(describe_servers(parsed.servers, *resolution.servers));
+    if (request.value("forecast", false) && protocol.forecast)
+      answer["forecast"] = stages_of(forecast(protocol, parsed, resolution));
     return answer;
   } catch (const BadParameter& error) {
     return {{"errors", json::array({{{"key", error.key()}, {"message", error.what()}}})}};

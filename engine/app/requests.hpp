@@ -15,6 +15,6 @@ protocols::Request parse_request(const protocols::Protocol& protocol, const nloh
 nlohmann::json to_json(const protocols::Parameters& parameters);
 
 // The answer to one line of `psilab-engine resolve`.
-nlohmann::json resolve(const nlohmann::json& request);
+nlohmann::json resolve(const nlohmann::json& request, const costs::Costs& costs = {});
 
 }  // namespace psilab::app

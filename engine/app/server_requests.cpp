@@ -93,9 +93,6 @@ Servers parse_servers(const json& request) {
                        ". Give true or false.");
   }
   servers.extrapolate = value("extrapolate") == true;
-  if (const json threads = value("threads"); threads.contains("large")) {
-    servers.threads = parse_count("threads", threads["large"], 1, kMostServers);
-  }
   return servers;
 }
 

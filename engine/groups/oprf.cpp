@@ -5,8 +5,6 @@
 namespace psilab::groups {
 namespace {
 
-constexpr std::size_t kPointsInTask = 512;
-
 Tag tag_of(const Point& point) {
   Tag tag = 0;
   crypto_generichash(reinterpret_cast<unsigned char*>(&tag), sizeof tag, point.data(), point.size(), nullptr,

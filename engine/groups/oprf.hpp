@@ -13,6 +13,7 @@ using Tag = Uint128;
 
 // Long lists cross in several messages, so that computing overlaps the transfer and memory stays small.
 inline constexpr std::size_t kPointsInMessage = std::size_t{1} << 14;
+inline constexpr std::size_t kPointsInTask = 512;
 
 // Calls body(first, count) for each message of a list of points.
 template <class Body>

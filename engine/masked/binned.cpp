@@ -8,7 +8,6 @@ namespace {
 
 using hashing::PermutationHash;
 
-constexpr std::size_t kItemsInMessage = std::size_t{1} << 14;
 constexpr std::size_t kItemsInTask = 256;
 
 ot::Block oprf_input(const BinnedPlan& plan, const PermutationHash& hash, Item item, unsigned function) {

@@ -9,6 +9,8 @@
 // in.
 namespace psilab::masked {
 
+inline constexpr std::size_t kItemsInMessage = std::size_t{1} << 14;
+
 // What a protocol of this form chooses.
 struct BinnedPlan {
   hashing::CuckooShape shape;
@@ -21,6 +23,9 @@ struct BinnedPlan {
 std::vector<protocols::ParameterSpec> binned_parameters();
 hashing::CuckooShape binned_shape(const Request& request);
 Resolution resolve_binned(const Request& request, const BinnedPlan& plan);
+// `masks` names the cost of evaluating the OPRF under the plan's code.
+void forecast_binned(const Request& request, const BinnedPlan& plan, const char* masks,
+                     costs::Forecast& forecast);
 
 class BinnedSender final : public Party {
  public:

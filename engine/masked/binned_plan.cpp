@@ -1,5 +1,7 @@
 #include "masked/binned.hpp"
+#include "masked/forecast.hpp"
 #include "masked/table_plan.hpp"
+#include "ot/forecast.hpp"
 
 namespace psilab::masked {
 
@@ -28,6 +30,37 @@ Resolution resolve_binned(const Request& request, const BinnedPlan& plan) {
   const Count receiver = (2 * sizeof(Item) + 4 * shape.functions) * largest_query(request) + 21 * shape.bins;
   resolution.memory_bytes += std::max(sender, receiver);
   return resolution;
+}
+
+void forecast_binned(const Request& request, const BinnedPlan& plan, const char* masks, Forecast& forecast) {
+  const costs::Costs& cost = forecast.cost;
+  const Count held = request.large_size;
+  forecast.pass(kLarge, kSmall, sizeof(Seed));
+  const ot::Transfers base(forecast, kSmall, kLarge);
+  base.set_up(group_prices(request));
+  base.extend(plan.code_width);
+  forecast.compute(kLarge, request.compressing(held, plan.compared_bits));
+
+  const Count bins = plan.shape.bins;
+  const Count blocks = ot::blocks_for(plan.code_width);
+  const Count sent = held * plan.shape.functions;
+  // Each mask is calibrated on four blocks, and takes a row from wherever its bin is.
+  const double masking =
+      cost(masks, sent) * static_cast<double>(blocks + 4) / 8 + cost("locate", held) +
+      cost("gather", bins * blocks) * static_cast<double>(sent) / static_cast<double>(bins * blocks);
+  forecast.for_queries(request.small_sizes, [&](Count size) {
+    forecast.compute(kLarge, {cost("shuffle", held)});
+    forecast.compute(kSmall, request.compressing(size, plan.compared_bits));
+    forecast.pass(kSmall, kLarge, sizeof(Seed), {cost("locate", size) + cost("cuckoo", size)});
+    const double rows = cost("transfers", bins * blocks);
+    forecast.pass(kSmall, kLarge, ot::rows(bins, plan.code_width), {rows + cost(masks, bins)},
+                  {rows / 2 + cost("memory", bins * blocks * sizeof(Item))});
+    const double meeting =
+        cost("meet", std::max<Count>(size, 1)) / static_cast<double>(std::max<Count>(size, 1));
+    forecast.pass(kLarge, kSmall,
+                  {packed_size(sent, mask_bits_of(request)), divide_up(held, kItemsInMessage)},
+                  costs::threaded(masking), {meeting * static_cast<double>(sent + size)});
+  });
 }
 
 std::vector<protocols::Role> binned_roles(BinnedPlan (*plan)(const Request&)) {

@@ -13,11 +13,11 @@ using protocols::ParameterType;
 
 constexpr unsigned kWholeItem = 128;
 
+}  // namespace
+
 std::string group_name(const Request& request) {
   return request.parameters.get<std::string>("options.group").value_or(groups::group_names().front());
 }
-
-}  // namespace
 
 protocols::ParameterSpec group_parameter() {
   return {"options.group",

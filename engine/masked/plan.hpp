@@ -21,6 +21,7 @@ inline constexpr const char* kLearnsIntersection =
 protocols::ParameterSpec group_parameter();
 protocols::ParameterSpec mask_bits_parameter();
 
+std::string group_name(const Request& request);
 const groups::Group& group_of(const Request& request);
 unsigned mask_bits_of(const Request& request);
 Count largest_query(const Request& request);

@@ -17,13 +17,13 @@ double log2_of(Count tables) {
 
 std::vector<protocols::ParameterSpec> table_parameters(const std::string& party) {
   using enum protocols::ParameterType;
-  return {
-      {"hashing.functions", kCount, "Hash functions of the " + party + " party's cuckoo table (h). Auto: 3.",
-       2, hashing::kMaxFunctions},
-      {"hashing.bins", kCount, "Bins of that table. Auto: the fewest that fail less than once in 2^40 runs.",
-       2, kMostBins},
-      {"hashing.max_evictions", kCount, "Evictions after which an insertion fails. Auto: 1024.", 1,
-       Count{1} << 20}};
+  return {{"hashing.functions", kCount,
+           "Hash functions of the " + party + " party's cuckoo table (h). Auto: 2 to 4.", 2,
+           hashing::kMaxFunctions},
+          {"hashing.bins", kCount,
+           "Bins of that table. Auto: the fewest that fail less than once in 2^40 runs.", 2, kMostBins},
+          {"hashing.max_evictions", kCount, "Evictions after which an insertion fails. Auto: 1024.", 1,
+           Count{1} << 20}};
 }
 
 hashing::CuckooShape table_shape(const Request& request, const std::string& set_key, Count items,

@@ -8,6 +8,8 @@ namespace psilab::masked {
 
 std::vector<protocols::ParameterSpec> table_parameters(const std::string& party);
 
+inline const protocols::Choice kFunctionsChoice{"hashing.functions", {Count{2}, Count{4}}};
+
 // Throws BadParameter.
 hashing::CuckooShape table_shape(const Request& request, const std::string& set_key, Count items,
                                  Count tables);

@@ -76,7 +76,7 @@ std::vector<std::string> notes(const Request& request, const Plan& plan, const G
 }
 
 // Measured at the paper's parameters, and rounded up.
-void estimate_space(const Plan& plan, Resolution& resolution) {
+void estimate_space(const Plan& plan, Count threads, Resolution& resolution) {
   constexpr Count kProgramBytes = 150 << 20;
   constexpr Count kWorkingCiphertexts = 24;  // of a thread, with OpenFHE's own
   constexpr Count kBytesAnItem = 64;
@@ -89,7 +89,7 @@ void estimate_space(const Plan& plan, Resolution& resolution) {
 
   const Count keys = threshold::evaluation_keys_bytes(ring, plan.budget.server_keys);
   const Count server = 3 * keys + (tables + 2) * shape.query_ciphertexts * fresh +
-                       plan.servers.threads * (kWorkingCiphertexts + 2 * shape.batch_groups) * fresh +
+                       threads * (kWorkingCiphertexts + 2 * shape.batch_groups) * fresh +
                        (4 + ceil_log2(plan.servers.count())) * replies;
   const Count dealer = keys + (plan.servers.count() + 1) * ring.poly_bytes(threshold::kLastTowers);
   Count held = 0;
@@ -126,7 +126,7 @@ Resolution resolve(const Request& request, const Plan& plan) {
               {"ciphertext_bytes", ring.ciphertext_bytes(ring.towers)},
               {"table_columns", plan.most_groups().due * plan.comparison->shape.group_columns},
               {"query_tables", plan.query_tables.empty() ? 0 : std::ranges::max(plan.query_tables)}}}};
-  estimate_space(plan, resolution);
+  estimate_space(plan, request.large_threads, resolution);
   return resolution;
 }
 
@@ -140,6 +140,9 @@ Protocol declare(Protocol protocol, const Variants& variants) {
   protocol.parameters.insert(protocol.parameters.begin(), shared.begin(), shared.end());
   protocol.resolve = [variants](const Request& request) {
     return resolve(request, make_plan(request, variants));
+  };
+  protocol.forecast = [variants](const Request& request, costs::Forecast& expected) {
+    forecast(make_plan(request, variants), expected);
   };
   protocol.deploy = [variants](const Request& request) { return deploy(make_plan(request, variants)); };
   return protocol;

@@ -71,4 +71,6 @@ Plan make_plan(const protocols::Request& request, const Variants& variants);
 // Runs the whole circuit on ciphertexts that carry only their noise. The plan's own budget is not used.
 Budget rehearse(const Plan& plan, std::size_t towers);
 
+void forecast(const Plan& plan, costs::Forecast& forecast);
+
 }  // namespace psilab::outsourced

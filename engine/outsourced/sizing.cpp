@@ -107,7 +107,7 @@ Plan Sizing::plan(std::shared_ptr<const Comparison> comparison) {
 void Sizing::extrapolate(Plan& plan) {
   const Comparison& comparison = *plan.comparison;
   // The sample keeps every thread busy, and has room for all the matches that the harness may plant.
-  const Count threads = plan.servers.threads;
+  const Count threads = request_.large_threads;
   const Count step = comparison.shape.batch_groups * threads;
   const Count sample = round_up(std::max(groups(comparison, request_.items_asked()), Count{2}), step);
   for (ServerTable& table : plan.server_tables) {

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
+#include "polynomial/roots.hpp"
+
 namespace psilab::polynomial {
 namespace {
 
 constexpr double kMostCachedBytes = 640 << 20;
-// An unshaped link still costs the copying.
-constexpr double kFastestBitsPerSecond = 2e9;
 
 template <class Number>
 double real(Number number) {
@@ -45,47 +45,107 @@ bool keeps_ntt_form(const Layout& layout, Style style, std::size_t limbs) {
          real(layout.batches() * layout.bin_size * layout.ring_degree * limbs * 8) <= kMostCachedBytes;
 }
 
-double cost(const Candidate& candidate, const protocols::Request& request, Style style, double bits,
-            std::size_t limbs) {
+Estimator::Estimator(const protocols::Request& request, Style style) : request_(request), style_(style) {
+  const costs::Costs& cost = request.costs;
+  const double held = real(std::max<std::uint64_t>(request.large_size, 1));
+  locating_ = cost("locate", held);
+  placing_ = cost("place", 3 * held) / (3 * held);
+  shuffling_ = cost("shuffle", 1);
+  gathering_ = cost("gather", held) / held;
+  byte_ = cost("memory", 1);
+  copying_ = cost("copy", 1);
+}
+
+Seconds Estimator::seconds(const Circuit& circuit, const fhe::Prices& prices) const {
+  const Layout& layout = circuit.layout;
+  const double slots = real(layout.ring_degree);
+  const double batches = real(layout.batches());
+  const double partitions = real(layout.partitions);
+  const double degree = real(layout.degree());
+  const double placements = real(request_.large_size * layout.shape.functions);
+
+  // Items that are not shuffled fill the first partitions, as far as the fullest bin is expected to reach.
+  const double load = placements / real(layout.shape.bins);
+  const double fullest = load + std::sqrt(1.7 * load * std::log(real(layout.shape.bins))) + 2;
+  const double terms = style_.flooded ? partitions * degree : std::min(partitions * degree, fullest);
+  const double whole = std::floor(terms / degree);
+  const double rest = terms - whole * degree;
+  const char* roots = layout.plain_modulus > kLargestForDoubles ? "wide roots" : "roots";
+  const auto blocks_of = [&](double length) {
+    return circuit.low_degree == 0 ? 0 : std::floor(length / real(circuit.low_degree + 1));
+  };
+  const double blocks = whole * blocks_of(degree) + blocks_of(rest);
+  const double sums = blocks == 0 ? 0 : whole + std::min(blocks_of(rest), 1.0);
+
+  const bool cached = keeps_ntt_form(layout, style_, circuit.limbs);
+  const double key_parts = circuit.products > 0 || circuit.low_degree != 0 ? real(circuit.limbs + 1) : 1;
+  const double coefficients = batches * (terms + partitions);
+  const double evaluations = layout.exact ? circuit.rows : 1;
+  const double replies = batches / circuit.planes * partitions * circuit.rows;
+  const double combining =
+      style_.blinded && !layout.exact
+          ? batches * partitions * (prices.ntt + circuit.rows * (prices.factor + prices.accumulate)) +
+                replies * prices.ntt
+          : 0;
+  const double powers = real(circuit.sent + circuit.products);
+  return {
+      .keys = 1.5 * prices.tables + key_parts * prices.key,
+      .hashing =
+          locating_ * (layout.exact ? 1 : 1 + layout.item_slots / 4.0) + placements * placing_ +
+          real(layout.shape.bins) * partitions * degree * (4 * byte_ + (style_.flooded ? shuffling_ : 0)),
+      .polynomials = prices.tables + placements * layout.item_slots * gathering_ +
+                     batches * slots * (whole * request_.costs(roots, degree) + request_.costs(roots, rest)) +
+                     coefficients * (slots * 8 * byte_ * real(cached ? circuit.limbs : 1) +
+                                     (cached ? prices.factor : 0)),
+      .loading = key_parts * prices.load_key + (key_parts > 1 ? prices.tables : 0),
+      .encryption = batches * real(circuit.sent) * prices.encrypt,
+      .powers = batches * (real(circuit.sent) * prices.expand + real(circuit.factors) * prices.prepare +
+                           (powers - real(circuit.factors)) * prices.ntt +
+                           real(circuit.products) * (prices.tensor + prices.finish)),
+      .evaluation = evaluations * batches *
+                        (terms * (prices.accumulate + (cached ? 0 : prices.factor)) +
+                         (blocks + partitions) * (prices.ntt + prices.term) +
+                         blocks * (prices.prepare + prices.tensor) + sums * prices.finish) +
+                    combining +
+                    replies * (prices.release + (style_.masked || style_.sender_learns ? prices.term : 0)),
+      .decryption = replies * prices.decrypt};
+}
+
+double Estimator::price(const Candidate& candidate, double bits, std::size_t limbs) {
   const Layout& layout = candidate.layout;
+  const std::uint64_t blocks = candidate.low_degree == 0 ? 0 : layout.degree() / (candidate.low_degree + 1);
+  const std::size_t sent = candidate.sent.size();
+  const std::size_t powers = std::max(sent, blocks == 0 ? layout.degree() : candidate.low_degree + blocks);
+  const Circuit circuit{
+      .layout = layout,
+      .planes = candidate.planes,
+      .rows = candidate.rows,
+      .low_degree = candidate.low_degree,
+      .sent = sent,
+      .products = powers - sent,
+      .factors = std::min(powers, blocks + (powers > sent ? sent * std::max(candidate.low_depth, 1U) : 0)),
+      .limbs = limbs};
+  const Seconds time = seconds(
+      circuit, prices_.try_emplace({layout.ring_degree, limbs}, request_.costs, layout.ring_degree, limbs)
+                   .first->second);
+
   const double slots = real(layout.ring_degree);
   const double primes = real(limbs);
-  const double batches = real(layout.batches());
-  const double degree = real(layout.degree());
-  const double polynomials = batches * real(layout.partitions);
-  const double sent = real(candidate.sent.size());
-  const double blocks = candidate.low_degree == 0 ? 0 : std::floor(degree / real(candidate.low_degree + 1));
-  const double products = std::max(0.0, (blocks == 0 ? degree : real(candidate.low_degree) + blocks) - sent);
-  const double queries = real(std::max<std::size_t>(request.small_sizes.size(), 1));
+  const double queries = real(std::max<std::size_t>(request_.small_sizes.size(), 1));
   const double plain = std::log2(real(layout.plain_modulus));
-
-  // Microseconds at ring degree 8192, on one core with HEXL.
-  const double product = 40 * primes * primes + 330 * primes;
-  const bool cached = keeps_ntt_form(layout, style, limbs);
-  const double coefficient = (cached ? 14 * primes : 20 + 26 * primes) * (layout.exact ? candidate.rows : 1);
-  const double set_up =
-      polynomials * degree * ((plain < 25 ? 0.5 : 2.5) * degree + (cached ? 50 * primes : 40));
-  const double sender =
-      batches * (products * product + sent * 110 * primes) +
-      polynomials * (degree * coefficient + blocks * 190 * primes + (blocks == 0 ? 0 : product)) +
-      replies(candidate) * (100 + (80 + 30.0 * (candidate.planes - 1)) * primes);
-  const double receiver = batches * sent * (60 + 70 * primes) + replies(candidate) * 100;
-  const double seconds = 1e-6 * slots / 8192;
-
-  const double key_bits = (products + blocks > 0 ? primes + 1 : 1) * slots * (bits + bits / primes);
-  const double query_bits =
-      slots * (batches * sent * bits + replies(candidate) * ((style.sender_learns ? 3 : 2) * plain + 12));
+  const double key_bits = (powers > sent || blocks > 0 ? primes + 1 : 1) * slots * (bits + bits / primes);
+  const double query_bits = slots * (real(layout.batches() * sent) * bits +
+                                     replies(candidate) * ((style_.sender_learns ? 3 : 2) * plain + 12));
   const double cells = queries * real(layout.partitions * layout.shape.bins);
-  const double traffic = key_bits + queries * query_bits + cells * style.cell_bits;
-  const double computing = seconds * (set_up + queries * (sender + receiver)) + cells * style.cell_seconds;
+  const double bytes = (key_bits + queries * query_bits + cells * style_.cell_bits) / 8;
 
-  // What the objective leaves aside still counts a little, so that a trifle is not bought at any price.
-  if (request.objective == "bytes") return traffic / 1e5 + computing;
-  if (request.objective == "small-cpu")
-    return (seconds * queries * receiver + cells * style.cell_seconds / 2) * 1000 + computing;
-  return traffic / (request.bandwidth > 0 ? std::min(request.bandwidth, kFastestBitsPerSecond)
-                                          : kFastestBitsPerSecond) +
-         computing;
+  const double receiver = queries * (time.encryption + time.decryption);
+  const double sender = time.hashing + time.polynomials + queries * (time.powers + time.evaluation);
+  const double later = cells * style_.cell_seconds;
+  return request_.price({.bytes = bytes,
+                         .seconds = time.keys + time.loading + receiver / real(request_.small_threads) +
+                                    (sender + later) / real(request_.large_threads) + 2 * bytes * copying_,
+                         .small_cpu_seconds = time.keys + receiver + later});
 }
 
 }  // namespace psilab::polynomial

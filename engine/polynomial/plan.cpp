@@ -31,6 +31,7 @@ double available_bits(const std::optional<Counts>& coeff_bits, std::size_t degre
 // The cheapest few that seem to fit, and last the one that comes nearest to fitting.
 std::vector<Candidate> finalists(const Request& request, Style style, unsigned flooding) {
   const auto coeff_bits = request.parameters.get<Counts>("fhe.coeff_bits");
+  Estimator estimator(request, style);
   std::multimap<double, Candidate> cheapest;
   std::optional<std::pair<double, Candidate>> roomiest;
   for_each_candidate(request, style, [&](const Candidate& candidate) {
@@ -39,9 +40,8 @@ std::vector<Candidate> finalists(const Request& request, Style style, unsigned f
     if (!roomiest || available - wanted > roomiest->first) roomiest = {available - wanted, candidate};
     if (wanted > available + 1) return;
     const double price =
-        coeff_bits
-            ? cost(candidate, request, style, available, std::max<std::size_t>(coeff_bits->size(), 2) - 1)
-            : cost(candidate, request, style, wanted, static_cast<std::size_t>(std::ceil(wanted / 50)));
+        coeff_bits ? estimator.price(candidate, available, std::max<std::size_t>(coeff_bits->size(), 2) - 1)
+                   : estimator.price(candidate, wanted, static_cast<std::size_t>(std::ceil(wanted / 50)));
     if (cheapest.size() == kFinalists && price >= cheapest.rbegin()->first) return;
     cheapest.emplace(price, candidate);
     if (cheapest.size() > kFinalists) cheapest.erase(std::prev(cheapest.end()));

@@ -20,6 +20,7 @@ struct Style {
   // What later steps spend on each bin of each partition.
   double cell_bits = 0;
   double cell_seconds = 0;
+  bool masked = false;  // the protocol adds a random term to each answer
 };
 
 struct Plan {

@@ -10,9 +10,6 @@ namespace {
 
 using fhe::Poly;
 
-// Below this, a double holds the sum of seven or more products exactly.
-constexpr std::uint64_t kLargestForDoubles = std::uint64_t{1} << 25;
-
 Poly by_modular_products(const Poly& roots, const fhe::Modulus& modulus) {
   const std::size_t degree = roots.limbs();
   Poly product = Poly::filled(degree + 1, roots.degree(), 0);

@@ -10,4 +10,8 @@ fhe::Poly from_roots(const fhe::Poly& roots, const fhe::Modulus& modulus);
 
 inline constexpr std::size_t kRootSlots = 32;
 
+// Up to this modulus, a double holds the sum of seven or more products exactly, which is several times
+// faster.
+inline constexpr std::uint64_t kLargestForDoubles = std::uint64_t{1} << 25;
+
 }  // namespace psilab::polynomial

@@ -9,6 +9,7 @@
 
 #include "core/item_set.hpp"
 #include "core/thread_pool.hpp"
+#include "costs/forecast.hpp"
 #include "protocols/parameters.hpp"
 #include "transport/channel.hpp"
 
@@ -29,7 +30,6 @@ struct Servers {
   Count live = 0;       // the first so many; the others stand in
   Count dropouts = 0;   // the last so many
   bool extrapolate = false;
-  Count threads = 1;
 
   [[nodiscard]] Count count() const {
     return std::accumulate(groups.begin(), groups.end(), Count{0},
@@ -47,11 +47,28 @@ struct Request {
   Count longest_item = 0;          // in bytes, over all sets; given only for a union of texts
   std::string objective = "time";  // what `auto` minimises: time, bytes or small-cpu
   double bandwidth = 0;            // bit/s; 0 where the link is not shaped
+  costs::Costs costs;              // of the machine that `auto` plans for
+  Count large_threads = 1;
+  Count small_threads = 1;
   Parameters parameters;
   Servers servers;  // in place of large_size, for a protocol that has many
 
   [[nodiscard]] Count items_asked() const {
     return std::accumulate(small_sizes.begin(), small_sizes.end(), Count{0});
+  }
+
+  // What hashing::compress takes for so many of the run's items.
+  [[nodiscard]] costs::Work compressing(Count items, unsigned bits = 128) const {
+    const bool hashed = !synthetic || item_bits.value_or(0) > bits;
+    return costs::threaded(costs("memory", items * sizeof(Item)) + (hashed ? costs("hash", items) : 0));
+  }
+
+  // A run's cost under the objective. What that leaves aside still counts a little, so that a trifle is not
+  // bought at any price.
+  [[nodiscard]] double price(const costs::Forecast::Totals& run) const {
+    if (objective == "bytes") return run.bytes / 1e4 + run.seconds;
+    const double seconds = run.seconds + (bandwidth > 0 ? 8 * run.bytes / bandwidth : 0);
+    return objective == "small-cpu" ? 1000 * run.small_cpu_seconds + seconds : seconds;
   }
 };
 
@@ -130,6 +147,12 @@ struct Preset {
   Parameters values;
 };
 
+// Values that the planner tries for a key, beside the one that `resolve` would take.
+struct Choice {
+  std::string key;
+  std::vector<Value> values;
+};
+
 class Deployment;
 
 struct Protocol {
@@ -144,6 +167,9 @@ struct Protocol {
   std::vector<Preset> presets;
   // Throws BadParameter.
   std::function<Resolution(const Request&)> resolve;
+  // Gets a resolved request. A protocol without one runs, but has no predictions and is never advised.
+  std::function<void(const Request&, costs::Forecast&)> forecast;
+  std::vector<Choice> choices;
   // Only for many servers, where it makes the parties in place of the roles' `make`. See deployment.hpp.
   std::function<std::unique_ptr<Deployment>(const Request&)> deploy;
 };

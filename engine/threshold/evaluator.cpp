@@ -25,6 +25,7 @@ void Evaluator::add(Ciphertext& sum, Ciphertext term) const {
   lower(term, sum.towers);
   if (term.parts.size() > sum.parts.size()) std::swap(sum, term);
   for (std::size_t i = 0; i < term.parts.size(); ++i) ring_->add(sum.parts[i], term.parts[i]);
+  enter("threshold add", sum.towers);
   sum.noise = joint_noise(sum.noise, term.noise);
   sum.depth = std::max(sum.depth, term.depth);
 }
@@ -37,6 +38,7 @@ void Evaluator::add(Ciphertext& sum, std::int64_t number) const {
 Ciphertext Evaluator::times(Ciphertext ciphertext, std::int64_t number) const {
   const std::int64_t centred = residue(number + kModulus / 2) - kModulus / 2;
   for (Poly& part : ciphertext.parts) ring_->scale(part, centred);
+  enter("threshold scale", ciphertext.towers);
   ciphertext.noise += std::log2(std::max<std::int64_t>(std::abs(centred), 1));
   return ciphertext;
 }
@@ -51,6 +53,7 @@ Ciphertext Evaluator::times(Ciphertext ciphertext, const std::function<Slots()>&
       ring_->from_ntt(part);
     }
   }
+  enter("threshold times", ciphertext.towers);
   ciphertext.noise += plaintext_growth(degree());
   return ciphertext;
 }
@@ -61,6 +64,7 @@ Ciphertext Evaluator::raw_product(Ciphertext left, Ciphertext right) const {
   lower(left, right.towers);
   lower(right, left.towers);
   if (ring_ != nullptr) left.parts = ring_->openfhe().multiply(left.parts, right.parts);
+  enter("threshold product", left.towers);
   left.noise = product_noise(degree(), left.towers, left.noise, right.noise);
   left.depth = std::max(left.depth, right.depth) + 1;
   return left;
@@ -69,6 +73,7 @@ Ciphertext Evaluator::raw_product(Ciphertext left, Ciphertext right) const {
 Ciphertext Evaluator::raw_square(Ciphertext ciphertext) const {
   trim(ciphertext);
   if (ring_ != nullptr) ciphertext.parts = ring_->openfhe().square(ciphertext.parts);
+  enter("threshold square", ciphertext.towers);
   ciphertext.noise = product_noise(degree(), ciphertext.towers, ciphertext.noise, ciphertext.noise);
   ++ciphertext.depth;
   return ciphertext;
@@ -112,6 +117,7 @@ Ciphertext Evaluator::rotate_and_add(Ciphertext ciphertext, std::size_t stride, 
 void Evaluator::lower(Ciphertext& ciphertext, std::size_t towers) const {
   if (ciphertext.towers <= towers) return;
   for (Poly& part : ciphertext.parts) ring_->lower(part, towers);
+  for (std::size_t left = ciphertext.towers; left > towers; --left) enter("threshold lower", left);
   const auto dropped_bits = static_cast<double>((ciphertext.towers - towers) * kTowerBits);
   ciphertext.noise = joint_noise(ciphertext.noise - dropped_bits, rounding_noise(degree()));
   ciphertext.towers = towers;
@@ -134,6 +140,7 @@ void Evaluator::fit_to_key(Ciphertext& ciphertext, std::size_t stride) const {
     lower(ciphertext, keys_->towers(stride));
   } else {
     (*needed_)[stride] = std::max((*needed_)[stride], ciphertext.towers);
+    enter("threshold switch", ciphertext.towers);
   }
 }
 

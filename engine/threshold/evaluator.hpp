@@ -13,8 +13,12 @@ class Evaluator {
   Evaluator(const Ring& ring, const EvaluationKeys& keys)
       : parameters_(ring.parameters()), ring_(&ring), keys_(&keys) {}
 
+  // Gets the name of each operation's cost, and the towers that it covers.
+  using Tally = std::function<void(const char* operation, std::size_t towers)>;
+
   // For ciphertexts without parts. It enters the keys that they would need in `needed`.
-  Evaluator(const Parameters& parameters, KeyList& needed) : parameters_(parameters), needed_(&needed) {}
+  Evaluator(const Parameters& parameters, KeyList& needed, Tally tally = {})
+      : parameters_(parameters), needed_(&needed), tally_(std::move(tally)) {}
 
   [[nodiscard]] std::size_t degree() const { return parameters_.degree; }
 
@@ -48,11 +52,15 @@ class Evaluator {
   // Drops towers while the noise that is left, after growing by so many bits, outweighs a key switch's.
   void trim(Ciphertext& ciphertext, double growth) const;
   void fit_to_key(Ciphertext& ciphertext, std::size_t stride) const;
+  void enter(const char* operation, std::size_t towers) const {
+    if (tally_) tally_(operation, towers);
+  }
 
   Parameters parameters_;
   const Ring* ring_ = nullptr;
   const EvaluationKeys* keys_ = nullptr;
   KeyList* needed_ = nullptr;
+  Tally tally_;
 };
 
 }  // namespace psilab::threshold

@@ -17,6 +17,9 @@ inline constexpr unsigned kTowerBits = 60;
 // that.
 inline constexpr std::size_t kLastTowers = 3;
 
+// The ring on which the costs of operations are measured.
+inline constexpr std::size_t kMeasuredDegree = 8192;
+
 struct Parameters {
   std::size_t degree = 0;  // N, and so the number of slots
   std::size_t towers = 0;  // of a fresh ciphertext

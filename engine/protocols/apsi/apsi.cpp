@@ -1,3 +1,5 @@
+#include "masked/forecast.hpp"
+#include "polynomial/forecast.hpp"
 #include "protocols/apsi/parameter_file.hpp"
 #include "protocols/apsi/parties.hpp"
 
@@ -30,6 +32,18 @@ Resolution resolve(const Request& study) {
   return resolution;
 }
 
+void forecast(const Request& request, costs::Forecast& forecast) {
+  const polynomial::Plan plan = polynomial::make_plan(request, kStyle);
+  const groups::Prices group = masked::group_prices(request);
+  polynomial::forecast_set_up(request, plan, forecast,
+                              groups::each(request.large_size, group.mask + group.tag));
+  forecast.for_queries(request.small_sizes, [&](Count size) {
+    if (size == 0) return;
+    groups::forecast_oprf(forecast, group, costs::kSmall, costs::kLarge, size);
+    polynomial::forecast_query(request, plan, forecast, size);
+  });
+}
+
 }  // namespace
 
 Protocol declare() {
@@ -42,7 +56,8 @@ Protocol declare() {
           .roles = {{"large", make_party<Sender>}, {"small", make_party<Receiver>}},
           .parameters = parameters(),
           .presets = {},
-          .resolve = resolve};
+          .resolve = resolve,
+          .forecast = forecast};
 }
 
 }  // namespace psilab::protocols::apsi

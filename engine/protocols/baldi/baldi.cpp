@@ -1,3 +1,4 @@
+#include "masked/forecast.hpp"
 #include "masked/list_holder.hpp"
 
 namespace psilab::protocols::baldi {
@@ -42,6 +43,13 @@ Resolution resolve(const Request& request) {
   return resolution;
 }
 
+void forecast(const Request& request, costs::Forecast& forecast) {
+  const groups::Prices group = masked::group_prices(request);
+  masked::forecast_masking(request, forecast, group.mask + group.tag);
+  masked::forecast_list(request, forecast,
+                        [&](Count size) { masked::forecast_tags(request, forecast, size); });
+}
+
 }  // namespace
 
 Protocol declare() {
@@ -53,7 +61,8 @@ Protocol declare() {
           .learns = masked::kLearnsIntersection,
           .roles = {{"large", make_party<Server>}, {"small", make_party<Client>}},
           .parameters = {masked::mask_bits_parameter(), masked::group_parameter()},
-          .resolve = resolve};
+          .resolve = resolve,
+          .forecast = forecast};
 }
 
 }  // namespace psilab::protocols::baldi

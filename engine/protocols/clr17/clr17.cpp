@@ -1,3 +1,4 @@
+#include "polynomial/forecast.hpp"
 #include "protocols/clr17/parties.hpp"
 #include "protocols/ring_keys.hpp"
 
@@ -46,6 +47,21 @@ Resolution resolve(const Request& request) {
   return resolution;
 }
 
+void forecast(const Request& request, costs::Forecast& forecast) {
+  const polynomial::Plan plan = polynomial::make_plan(request, style_of(request));
+  const polynomial::Layout& layout = plan.layout;
+  polynomial::forecast_set_up(request, plan, forecast);
+  forecast.for_queries(request.small_sizes, [&](Count size) {
+    if (size == 0) return;
+    polynomial::forecast_query(request, plan, forecast, size);
+    if (!plan.style.sender_learns) return;
+    const Count slots = plan.groups() * layout.partitions * plan.rows * layout.ring_degree;
+    forecast.pass(costs::kSmall, costs::kLarge,
+                  {packed_size(slots, bit_length(layout.plain_modulus)),
+                   plan.groups() * divide_up(layout.partitions, polynomial::kPartitionsPerMessage)});
+  });
+}
+
 }  // namespace
 
 Protocol declare() {
@@ -70,7 +86,8 @@ Protocol declare() {
                          16384, {46, 45, 45, 45, 45, 49}),
                   preset("SEAL16384-3", "The paper's rows for 2^16 and 11,041 items.", 16384,
                          {48, 47, 47, 47, 50})},
-      .resolve = resolve};
+      .resolve = resolve,
+      .forecast = forecast};
 }
 
 }  // namespace psilab::protocols::clr17

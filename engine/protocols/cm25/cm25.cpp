@@ -21,12 +21,12 @@ Preset preset(const char* name, const char* help, const Counts& plain_moduli, Co
 std::vector<ParameterSpec> parameters() {
   using enum ParameterType;
   return {
-      {"hashing.functions", kCount, "Hash functions of the cuckoo table (h). Auto: 4.", 2,
+      {"hashing.functions", kCount, "Hash functions of the cuckoo table (h). Auto: 3 or 4.", 2,
        hashing::kMaxFunctions},
       {"hashing.bins", kCount,
        "Bins over all tables (|T|). Auto: the fewest that fail less than once in 2^40.", 2, Count{1} << 31},
-      {"hashing.tables", kCount, "Cuckoo tables (k), one for each prime of the plain modulus. Auto: 1.", 1,
-       4},
+      {"hashing.tables", kCount, "Cuckoo tables (k), one for each prime of the plain modulus. Auto: 1 to 3.",
+       1, 4},
       {"hashing.max_evictions", kCount, "Evictions after which an insertion fails (d). Auto: 1024.", 1,
        Count{1} << 20},
       {"fhe.plain_modulus", kCounts,
@@ -74,7 +74,9 @@ Protocol declare() {
                          {40961, 65537}, 1),
                   preset("fast-intersection",
                          "The paper's one table and no partitioning: the cheaper queries.", {40961}, 0)},
-      .resolve = resolve};
+      .resolve = resolve,
+      .forecast = forecast,
+      .choices = {{"hashing.functions", {Count{3}}}, {"hashing.tables", {Count{2}, Count{3}}}}};
 }
 
 }  // namespace psilab::protocols::cm25

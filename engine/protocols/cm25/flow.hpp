@@ -38,6 +38,8 @@ struct EvaluationKeys {
   std::vector<std::uint32_t> galois;
 };
 
+std::size_t keys_size(const fhe::RingParameters& ring, const EvaluationKeys& keys);
+
 // The public facts of a flow.
 struct Layout {
   EvaluationKeys of_sender;

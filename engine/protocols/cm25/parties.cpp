@@ -6,12 +6,12 @@ namespace {
 // The receiver runs this many exchanges ahead of the replies, so that both parties and the link work at once.
 constexpr std::size_t kWindow = 256;
 
+}  // namespace
+
 std::size_t keys_size(const fhe::RingParameters& ring, const EvaluationKeys& keys) {
   return fhe::public_key_size(ring) +
          (keys.galois.size() + (keys.relinearisation ? 1 : 0)) * fhe::switch_key_size(ring);
 }
-
-}  // namespace
 
 Side::Side(const Request& request, Session session)
     : small_sizes_(request.small_sizes),

@@ -51,5 +51,6 @@ TablePlan plan_table(const Request& request, std::size_t degree, std::vector<std
 Plan make_plan(const Request& request);
 
 Resolution resolve(const Request& request);
+void forecast(const Request& request, costs::Forecast& forecast);
 
 }  // namespace psilab::protocols::cm25

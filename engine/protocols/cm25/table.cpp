@@ -7,9 +7,6 @@
 namespace psilab::protocols::cm25 {
 namespace {
 
-// The table leaves in pieces, so that the link carries one while the next is encrypted.
-constexpr std::size_t kCiphertextsPerMessage = 16;
-
 std::vector<std::uint32_t> locate(const hashing::PermutationHash& hash, unsigned functions,
                                   std::span<const Item> items, ThreadPool& pool) {
   std::vector<std::uint32_t> bins(items.size() * functions);

@@ -9,6 +9,9 @@
 // Steps 2 and 3: the sender's set as encrypted cuckoo tables, and where the receiver looks in them.
 namespace psilab::protocols::cm25 {
 
+// The table leaves in pieces, so that the link carries one while the next is encrypted.
+inline constexpr std::size_t kCiphertextsPerMessage = 16;
+
 // The run's hash functions. The sender draws them before it hashes, and never draws again.
 struct HashKeys {
   Seed compression;  // Z

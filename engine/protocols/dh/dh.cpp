@@ -1,3 +1,4 @@
+#include "masked/forecast.hpp"
 #include "masked/mask_index.hpp"
 #include "masked/party.hpp"
 
@@ -89,6 +90,22 @@ Resolution resolve(const Request& request) {
   return resolution;
 }
 
+void forecast(const Request& request, costs::Forecast& forecast) {
+  using costs::kLarge, costs::kSmall, groups::each, groups::points;
+  const groups::Prices group = masked::group_prices(request);
+  const Count held = request.large_size;
+  masked::forecast_masking(request, forecast, 0);
+  forecast.for_queries(request.small_sizes, [&](Count size) {
+    forecast.compute(kSmall, request.compressing(size));
+    forecast.send(kSmall, kLarge, points(size), each(size, group.mask));
+    forecast.answer(kLarge, kSmall, {packed_size(size, masked::mask_bits_of(request)), points(size).messages},
+                    each(size, group.raise + group.tag));
+    forecast.receive(kSmall, kLarge);
+    forecast.compute(kLarge, {forecast.cost("shuffle", held)});
+    forecast.pass(kLarge, kSmall, points(held), each(held, group.mask), each(held, group.raise + group.tag));
+  });
+}
+
 }  // namespace
 
 Protocol declare() {
@@ -100,7 +117,8 @@ Protocol declare() {
           .learns = masked::kLearnsIntersection,
           .roles = {{"large", make_party<Server>}, {"small", make_party<Client>}},
           .parameters = {masked::mask_bits_parameter(), masked::group_parameter()},
-          .resolve = resolve};
+          .resolve = resolve,
+          .forecast = forecast};
 }
 
 }  // namespace psilab::protocols::dh

@@ -1,5 +1,7 @@
+#include "masked/forecast.hpp"
 #include "masked/table_plan.hpp"
 #include "protocols/jsz22/parties.hpp"
+#include "unions/forecast.hpp"
 #include "unions/handover.hpp"
 
 namespace psilab::protocols::jsz22 {
@@ -37,6 +39,31 @@ Resolution resolve(const Request& request) {
   return resolution;
 }
 
+void forecast(const Request& request, costs::Forecast& forecast) {
+  using costs::kLarge, costs::kSmall;
+  const costs::Costs& cost = forecast.cost;
+  const Plan plan(request);
+  const Count held = request.large_size;
+  const Count bins = plan.shape.bins;
+  const unions::Exchanges exchanges(forecast);
+  forecast.pass(kLarge, kSmall, sizeof(Seed));
+  exchanges.set_up(masked::group_prices(request));
+  forecast.compute(kLarge, request.compressing(held));
+  forecast.compute(kLarge, {cost("locate", held) + cost("cuckoo", held) + cost("gather", held) +
+                            cost("memory", bins * plan.value_bytes)});
+
+  forecast.for_queries(request.small_sizes, [&](Count size) {
+    if (size == 0) return;
+    const Count tags = size * plan.shape.functions;
+    forecast.compute(kSmall, {cost("shuffle", bins)});
+    exchanges.large_sends.permute({bins, plan.value_bytes});
+    forecast.compute(kSmall, request.compressing(size));
+    exchanges.large_sends.multipoint(plan.oprf_shape(size), bins, tags);
+    forecast.pass(kSmall, kLarge, tags * plan.tag_bytes, {}, {4 * cost("meet", bins + tags)});
+    exchanges.hand_over(size, unions::item_bytes_of(request, request.item_bits.value()), held);
+  });
+}
+
 }  // namespace
 
 // An item is set against one value for each of its bins, but each tag against the whole table's.
@@ -55,7 +82,9 @@ Protocol declare() {
           .learns = unions::kLearnsUnion,
           .roles = {{"large", make_party<Receiver>}, {"small", make_party<Sender>}},
           .parameters = parameters(),
-          .resolve = resolve};
+          .resolve = resolve,
+          .forecast = forecast,
+          .choices = {masked::kFunctionsChoice}};
 }
 
 }  // namespace psilab::protocols::jsz22

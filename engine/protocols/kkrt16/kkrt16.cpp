@@ -1,4 +1,5 @@
 #include "masked/binned.hpp"
+#include "masked/table_plan.hpp"
 
 namespace psilab::protocols::kkrt16 {
 namespace {
@@ -15,6 +16,10 @@ masked::BinnedPlan plan(const Request& request) {
   return plan;
 }
 
+void forecast(const Request& request, costs::Forecast& forecast) {
+  masked::forecast_binned(request, plan(request), "pseudorandom masks", forecast);
+}
+
 }  // namespace
 
 Protocol declare() {
@@ -27,7 +32,9 @@ Protocol declare() {
       .learns = masked::kLearnsIntersection,
       .roles = masked::binned_roles(plan),
       .parameters = masked::binned_parameters(),
-      .resolve = [](const Request& request) { return masked::resolve_binned(request, plan(request)); }};
+      .resolve = [](const Request& request) { return masked::resolve_binned(request, plan(request)); },
+      .forecast = forecast,
+      .choices = {masked::kFunctionsChoice}};
 }
 
 }  // namespace psilab::protocols::kkrt16

@@ -1,3 +1,4 @@
+#include "masked/forecast.hpp"
 #include "masked/list_holder.hpp"
 
 namespace psilab::protocols::naive_hash {
@@ -47,6 +48,12 @@ Resolution resolve(const Request& request) {
   return resolution;
 }
 
+void forecast(const Request& request, costs::Forecast& forecast) {
+  masked::forecast_masking(request, forecast, forecast.cost("memory", sizeof(Item)));
+  masked::forecast_list(request, forecast,
+                        [&](Count size) { forecast.compute(costs::kSmall, request.compressing(size)); });
+}
+
 }  // namespace
 
 Protocol declare() {
@@ -59,7 +66,8 @@ Protocol declare() {
           .insecure = true,
           .roles = {{"large", make_party<Server>}, {"small", make_party<Client>}},
           .parameters = {masked::mask_bits_parameter()},
-          .resolve = resolve};
+          .resolve = resolve,
+          .forecast = forecast};
 }
 
 }  // namespace psilab::protocols::naive_hash

@@ -1,4 +1,5 @@
 #include "masked/binned.hpp"
+#include "masked/table_plan.hpp"
 
 namespace psilab::protocols::psz16 {
 namespace {
@@ -22,6 +23,10 @@ masked::BinnedPlan plan(const Request& request) {
   return plan;
 }
 
+void forecast(const Request& request, costs::Forecast& forecast) {
+  masked::forecast_binned(request, plan(request), "linear masks", forecast);
+}
+
 }  // namespace
 
 Protocol declare() {
@@ -33,7 +38,9 @@ Protocol declare() {
           .learns = masked::kLearnsIntersection,
           .roles = masked::binned_roles(plan),
           .parameters = masked::binned_parameters(),
-          .resolve = [](const Request& request) { return masked::resolve_binned(request, plan(request)); }};
+          .resolve = [](const Request& request) { return masked::resolve_binned(request, plan(request)); },
+          .forecast = forecast,
+          .choices = {masked::kFunctionsChoice}};
 }
 
 }  // namespace psilab::protocols::psz16

@@ -24,5 +24,6 @@ struct Plan {
 };
 
 Resolution resolve(const Request& request);
+void forecast(const Request& request, costs::Forecast& forecast);
 
 }  // namespace psilab::protocols::ra18

@@ -12,12 +12,13 @@ std::vector<ParameterSpec> parameters() {
        "Buckets of the first filter (m), an even number. Auto: the fewest that keep to hashing.load and fail "
        "less than once in 2^40.",
        2, FilterShape::kMostBuckets},
-      {"hashing.bucket_size", kCount, "Fingerprints in a bucket (b). Auto: 4.", 2,
+      {"hashing.bucket_size", kCount, "Fingerprints in a bucket (b). Auto: 3, 4 or 8.", 2,
        FilterShape::kLargestBucket},
       {"hashing.fingerprint_bits", kCount,
        "Bits of a fingerprint (v). Auto: enough for a false match once in 2^40 runs.", 4,
        FilterShape::kWidestFingerprint},
-      {"hashing.load", kReal, "The most that a new filter is loaded (w), up to 0.95. Auto: 0.85.", 0, 1},
+      {"hashing.load", kReal, "The most that a new filter is loaded (w), up to 0.95. Auto: 0.85 or more.", 0,
+       1},
       masked::group_parameter(),
       {"options.updates", kCount,
        "Insertions, and as many deletions, before each query but the first. Auto: 0.", 0, kMostChanges},
@@ -45,7 +46,9 @@ Protocol declare() {
                         {"hashing.fingerprint_bits", Count{16}},
                         {"hashing.load", 2.0 / 3},
                         {"options.group", std::string("gls254")}}}},
-          .resolve = resolve};
+          .resolve = resolve,
+          .forecast = forecast,
+          .choices = {{"hashing.bucket_size", {Count{3}, Count{8}}}, {"hashing.load", {0.9, kFullLoad}}}};
 }
 
 }  // namespace psilab::protocols::ra18

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocols/protocol.hpp"
+#include "unions/forecast.hpp"
 #include "unions/shares.hpp"
 #include "unions/transfers.hpp"
 
@@ -41,7 +42,9 @@ struct EqualityTest {
   const char* name;
   // For the planner: roughly what one cell costs.
   double cell_bits;
-  double cell_seconds;
+  double (*cell_seconds)(const costs::Costs&, const groups::Prices&);
+  // The matrix has its shape only.
+  void (*forecast)(const unions::Exchanges&, const groups::Prices&, const Matrix&, std::size_t tag_bytes);
   std::vector<bool> (*receive)(const TestSetting&, unions::LargeTransfers&, const Matrix&);
   void (*send)(const TestSetting&, unions::SmallTransfers&, const Matrix&, const Permutation&);
 };

@@ -40,9 +40,30 @@ void send(const TestSetting& setting, unions::SmallTransfers& /*transfers*/, con
   channel.send(unions::truncated(permuted(tags, permutation), setting.tag_bytes));
 }
 
+// Both parties compute at once, so this is one's.
+double cell_seconds(const costs::Costs& /*cost*/, const groups::Prices& group) {
+  return group.mask + group.raise + group.tag;
+}
+
+void forecast(const unions::Exchanges& exchanges, const groups::Prices& group, const Matrix& matrix,
+              std::size_t tag_bytes) {
+  using costs::kLarge, costs::kSmall;
+  costs::Forecast& forecast = exchanges.forecast;
+  const std::size_t cells = matrix.rows * matrix.columns;
+  forecast.send(kLarge, kSmall, groups::points(cells), groups::each(cells, group.mask));
+  forecast.send(kSmall, kLarge, groups::points(cells), groups::each(cells, group.mask));
+  forecast.receive(kLarge, kSmall, groups::each(cells, group.raise + group.tag));
+  forecast.receive(kSmall, kLarge, groups::each(cells, group.raise + group.tag));
+  forecast.pass(kSmall, kLarge, cells * tag_bytes);
+}
+
 }  // namespace
 
-const EqualityTest kDdhTest{
-    .name = "pub", .cell_bits = 8 * 72, .cell_seconds = 16e-6, .receive = receive, .send = send};
+const EqualityTest kDdhTest{.name = "pub",
+                            .cell_bits = 8 * 72,
+                            .cell_seconds = cell_seconds,
+                            .forecast = forecast,
+                            .receive = receive,
+                            .send = send};
 
 }  // namespace psilab::protocols::tclz23

@@ -16,7 +16,7 @@ ot::Runs rows_of_each_column(const Matrix& matrix, std::size_t cell_bytes) {
 }
 
 ot::MultipointShape oprf_shape(const Matrix& matrix) {
-  return ot::MultipointShape::fit(matrix.cells.size(), matrix.cells.size(), -40);
+  return ot::MultipointShape::fit(matrix.rows * matrix.columns, matrix.rows * matrix.columns, -40);
 }
 
 std::vector<bool> receive(const TestSetting& setting, unions::LargeTransfers& transfers,
@@ -48,9 +48,27 @@ void send(const TestSetting& setting, unions::SmallTransfers& transfers, const M
                         bytes));
 }
 
+// About 430 columns of the OPRF, and four switches.
+double cell_seconds(const costs::Costs& cost, const groups::Prices& group) {
+  return 430 * cost("multipoint ask", 1) + group.tag + 4 * (cost("transfers", 2) + cost("switches", 32));
+}
+
+void forecast(const unions::Exchanges& exchanges, const groups::Prices& /*group*/, const Matrix& matrix,
+              std::size_t tag_bytes) {
+  const std::size_t cells = matrix.rows * matrix.columns;
+  exchanges.large_sends.permute(whole_columns(matrix, tag_bytes));
+  exchanges.large_sends.permute(rows_of_each_column(matrix, tag_bytes));
+  exchanges.large_sends.multipoint(oprf_shape(matrix), cells, cells);
+  exchanges.forecast.pass(costs::kSmall, costs::kLarge, cells * tag_bytes);
+}
+
 }  // namespace
 
-const EqualityTest kSymmetricTest{
-    .name = "sym", .cell_bits = 8 * 190, .cell_seconds = 3e-6, .receive = receive, .send = send};
+const EqualityTest kSymmetricTest{.name = "sym",
+                                  .cell_bits = 8 * 190,
+                                  .cell_seconds = cell_seconds,
+                                  .forecast = forecast,
+                                  .receive = receive,
+                                  .send = send};
 
 }  // namespace psilab::protocols::tclz23

@@ -1,7 +1,7 @@
 #include "protocols/tclz23/plan.hpp"
 
 #include "hashing/compress.hpp"
-#include "masked/plan.hpp"
+#include "masked/forecast.hpp"
 #include "polynomial/candidates.hpp"
 #include "protocols/ring_keys.hpp"
 #include "unions/handover.hpp"
@@ -23,20 +23,25 @@ bool uses_oprf(const Request& request) {
   return request.parameters.get<bool>("options.oprf").value_or(false);
 }
 
-polynomial::Style style_of(const Request& request) {
+polynomial::Style style_of(const Request& study) {
+  const Request request = for_polynomials(study);
   return {.blinded = false,
           .flooded = !uses_oprf(request),
           .cell_bits = test_of(request).cell_bits,
-          .cell_seconds = test_of(request).cell_seconds};
+          .cell_seconds = test_of(request).cell_seconds(request.costs, masked::group_prices(request)),
+          .masked = true};
 }
 
 Request for_polynomials(Request request) {
   // The slots hold hashes of an item, so its width costs nothing.
   request.item_bits = request.item_bits.value_or(128);
-  // The paper has one set of parameters for all its links, so the presets plan for the slowest.
+  // The paper has one set of parameters for all its links and threads. So the presets plan for the slowest,
+  // and alike on every machine.
   if (!request.preset.empty()) {
     request.objective = "time";
     request.bandwidth = 1e6;
+    request.costs = {};
+    request.large_threads = request.small_threads = 1;
   }
   return request;
 }

@@ -1,4 +1,6 @@
+#include "masked/forecast.hpp"
 #include "masked/plan.hpp"
+#include "polynomial/forecast.hpp"
 #include "protocols/tclz23/parties.hpp"
 #include "unions/handover.hpp"
 
@@ -11,19 +13,41 @@ Preset preset(const EqualityTest& test, const char* help) {
 
 std::vector<ParameterSpec> parameters() {
   std::vector<ParameterSpec> specs = polynomial::common_parameters({.blinded = false});
-  specs.push_back(
-      {"options.test",
-       ParameterType::kChoice,
-       "The permuted equality test: pub from DDH, or sym from Permute + Share and an OPRF. Auto: pub.",
-       0,
-       0,
-       {kDdhTest.name, kSymmetricTest.name}});
+  specs.push_back({"options.test",
+                   ParameterType::kChoice,
+                   "The permuted equality test: pub from DDH, or sym from Permute + Share and an OPRF. Auto: "
+                   "the cheaper.",
+                   0,
+                   0,
+                   {kDdhTest.name, kSymmetricTest.name}});
   specs.push_back(
       {"options.oprf", ParameterType::kFlag,
        "Put the items through an OPRF and leave out flooding, as the paper's program does. Auto: false."});
   specs.push_back(masked::group_parameter());
   specs.push_back(unions::item_bytes_parameter());
   return specs;
+}
+
+void forecast(const Request& request, costs::Forecast& forecast) {
+  const polynomial::Plan plan = polynomial::make_plan(for_polynomials(request), style_of(request));
+  const polynomial::Layout& layout = plan.layout;
+  const groups::Prices group = masked::group_prices(request);
+  const unions::Exchanges exchanges(forecast);
+  polynomial::forecast_set_up(
+      request, plan, forecast,
+      groups::each(uses_oprf(request) ? request.large_size : 0, group.mask + group.tag));
+  exchanges.set_up(group);
+  forecast.for_queries(request.small_sizes, [&](Count size) {
+    if (size == 0) return;
+    if (uses_oprf(request)) groups::forecast_oprf(forecast, group, costs::kSmall, costs::kLarge, size);
+    polynomial::forecast_query(request, plan, forecast, size);
+    const Matrix matrix{.rows = layout.partitions, .columns = layout.shape.bins};
+    for (const std::string& party : {costs::kLarge, costs::kSmall})
+      forecast.compute(party, costs::threaded(forecast.cost("hash", matrix.rows * matrix.columns)));
+    test_of(request).forecast(exchanges, group, matrix, tag_bytes_of(request, layout));
+    exchanges.hand_over(layout.shape.bins, unions::item_bytes_of(request, plan.item_bits),
+                        request.large_size);
+  });
 }
 
 }  // namespace
@@ -41,7 +65,9 @@ Protocol declare() {
           .presets = {preset(kDdhTest, "The paper's PSU with the test from DDH. It has no circuit privacy."),
                       preset(kSymmetricTest,
                              "The paper's PSU with the symmetric-key test. It has no circuit privacy.")},
-          .resolve = resolve};
+          .resolve = resolve,
+          .forecast = forecast,
+          .choices = {{"options.test", {std::string(kSymmetricTest.name)}}}};
 }
 
 }  // namespace psilab::protocols::tclz23

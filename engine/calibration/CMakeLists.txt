@@ -1,0 +1,6 @@
+add_library(psilab_calibration STATIC bfv.cpp calibrate.cpp sets.cpp transfers.cpp)
+target_link_libraries(psilab_calibration PUBLIC psilab_layers)
+if(TARGET psilab_threshold)
+  target_sources(psilab_calibration PRIVATE threshold.cpp)
+  target_compile_definitions(psilab_calibration PRIVATE PSILAB_THRESHOLD)
+endif()

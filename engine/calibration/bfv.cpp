@@ -1,0 +1,181 @@
+#include "calibration/stopwatch.hpp"
+#include "fhe/encoder.hpp"
+#include "fhe/multiplier.hpp"
+#include "fhe/prices.hpp"
+#include "fhe/release.hpp"
+#include "fhe/ring_packer.hpp"
+#include "polynomial/roots.hpp"
+
+namespace psilab::calibration {
+namespace {
+
+using namespace fhe;
+
+constexpr std::size_t kDegree = Prices::kMeasuredDegree;
+constexpr std::size_t kPicks = 8;
+constexpr ReleaseFormat kFormat{.c0_bits = 24, .c1_bits = 34, .flood_depth = 24};
+
+// Sizes count slots.
+void time_ntts(Stopwatch& watch, const char* operation, unsigned bits) {
+  for (std::size_t degree = 2048; degree <= kMaxDegree; degree *= 2) {
+    const Modulus modulus(next_batching_prime(std::uint64_t{1} << (bits - 1), degree), degree);
+    Poly poly = Poly::filled(4, degree, 1);
+    watch.time(operation, degree, [&] {
+      for (std::size_t limb = 0; limb < poly.limbs(); ++limb) {
+        modulus.to_ntt(poly[limb]);
+        modulus.multiply(poly[limb], poly[0], poly[limb]);
+        modulus.from_ntt(poly[limb]);
+      }
+    });
+  }
+}
+
+// For one slot's polynomial. Sizes count its roots.
+void time_roots(Stopwatch& watch, const char* operation, unsigned bits) {
+  const Modulus modulus(next_batching_prime(std::uint64_t{1} << bits, kDegree));
+  for (const std::size_t degree : {8, 64, 256}) {
+    Poly roots(degree, 4 * polynomial::kRootSlots);
+    secure_random().fill_below(modulus.value(), roots.values());
+    watch.time(operation, degree, [&] { keep(polynomial::from_roots(roots, modulus)); }, roots.degree());
+  }
+}
+
+class Bench {
+ public:
+  Bench(Stopwatch& watch, const RingParameters& parameters)
+      : watch_(watch),
+        ring_(parameters),
+        encoder_(parameters),
+        secret_(ring_),
+        bytes_(ciphertext_size(parameters)) {}
+
+  void run() {
+    time("encrypt", [&] {
+      Writer out(bytes_);
+      secret_.write_ciphertext(plaintext(), out);
+    });
+    Reader in(bytes_);
+    const SeededCiphertext seeded(ring_, in);
+    time("expand", [&] { fresh_ = seeded.expand(); });
+    plain_operations();
+    releases();
+
+    Bytes keys(switch_key_size(ring_.parameters()) * (1 + RingPacker::elements(kPicks).size()));
+    Writer out(keys);
+    secret_.write_relinearisation_key(out);
+    for (const std::uint32_t element : RingPacker::elements(kPicks)) secret_.write_galois_key(element, out);
+    Reader key_reader(keys);
+    products(Multiplier(ring_, key_reader));
+    const RingPacker packer(ring_, kPicks, key_reader);
+    const std::vector<RingPacker::Pick> picks(kPicks, {&seeded, 1});
+    ThreadPool pool(1);
+    time("pick", [&] { keep(packer.pack(picks, pool)); }, kPicks);
+    Reader again(keys);
+    rotation(SwitchKey(ring_, again));
+  }
+
+ private:
+  template <class Action>
+  void time(const char* operation, Action action, std::size_t calls = 1) {
+    watch_.time(std::string("bfv ") + operation, ring_.limbs(), action, calls);
+  }
+
+  [[nodiscard]] Poly plaintext() const { return encoder_.from_slots(slots_.copy()); }
+  [[nodiscard]] Ciphertext fresh() const { return {fresh_.c0.copy(), fresh_.c1.copy()}; }
+
+  void plain_operations() {
+    Ciphertext sum = fresh();
+    time("term", [&] { ring_.add(sum.c0, ring_.scaled(plaintext())); });
+    time("factor", [&] { keep(ring_.as_factor(plaintext())); });
+    time("ntt", [&] { sum.in_ntt_form ? ring_.from_ntt(sum) : ring_.to_ntt(sum); });
+    // Powers and coefficients are too many for the nearer caches.
+    std::vector<Poly> polys;
+    while (polys.size() < 48) polys.push_back(fresh_.c0.copy());
+    time(
+        "accumulate",
+        [&] {
+          for (std::size_t i = 0; i < polys.size(); i += 3) {
+            ring_.add_product(sum.c0, polys[i], polys[i + 2]);
+            ring_.add_product(sum.c1, polys[i + 1], polys[i + 2]);
+          }
+        },
+        polys.size() / 3);
+  }
+
+  void releases() {
+    Bytes key_bytes(public_key_size(ring_.parameters()));
+    time("key", [&] {
+      Writer out(key_bytes);
+      secret_.write_public_key(out);
+    });
+    std::optional<PublicKey> key;
+    time("load key", [&] {
+      Reader in(key_bytes);
+      key.emplace(ring_, in);
+    });
+    Ciphertext ciphertext = fresh();
+    time("rerandomise", [&] { key->rerandomise(ciphertext, false); });
+    Bytes released(kFormat.size(kDegree, kDegree));
+    time("release", [&] {
+      Writer out(released);
+      release(fresh(), *key, kFormat, out);
+    });
+    const Decryptor decryptor(ring_.parameters(), secret_, kFormat);
+    watch_.time("bfv decrypt", 1, [&] {
+      Reader in(released);
+      keep(encoder_.to_slots(decryptor.decrypt(in)));
+    });
+  }
+
+  void products(const Multiplier& multiplier) {
+    Multiplier::Factor left;
+    time("prepare", [&] { left = multiplier.prepare(fresh()); });
+    const Multiplier::Factor right = multiplier.prepare(fresh());
+    for (int sample = 0; sample < 2; ++sample) {
+      Multiplier::Sum sum;
+      const double start = Stopwatch::now();
+      multiplier.add_product(sum, left, right);
+      const double middle = Stopwatch::now();
+      keep(multiplier.finish(std::move(sum)));
+      watch_.enter("bfv tensor", ring_.limbs(), middle - start);
+      watch_.enter("bfv finish", ring_.limbs(), Stopwatch::now() - middle);
+    }
+  }
+
+  // One step of a SlotShuffler.
+  void rotation(const SwitchKey& key) {
+    time("rotate", [&] {
+      Ciphertext moved = key.apply(ring_.automorphism(fresh_.c1, 3), true);
+      ring_.divide_by_special(moved.c0, true);
+      ring_.divide_by_special(moved.c1, true);
+      ring_.add(moved.c0, ring_.automorphism(fresh_.c0, 3));
+    });
+  }
+
+  Stopwatch& watch_;
+  Ring ring_;
+  Encoder encoder_;
+  SecretKey secret_;
+  Poly slots_ = encoder_.random_values(kDegree);
+  Bytes bytes_;
+  Ciphertext fresh_;
+};
+
+}  // namespace
+
+void time_bfv(Stopwatch& watch) {
+  // A process makes a prime's tables once, so each sample needs a new prime.
+  std::uint64_t prime = (std::uint64_t{1} << 44) + secure_random().below(std::uint64_t{1} << 44);
+  watch.time("bfv tables", 1,
+             [&] { keep(Modulus(prime = next_batching_prime(prime + 1, kDegree), kDegree)); });
+  time_ntts(watch, "ntt", 49);
+  time_ntts(watch, "wide ntt", 60);
+  time_roots(watch, "roots", 22);
+  time_roots(watch, "wide roots", 36);
+  for (const std::size_t limbs : {1, 2, 4, 7}) {
+    const std::vector<std::uint64_t> bits(limbs + 1, 46);
+    Bench(watch, ring_from_bits(kDegree, bits, {next_batching_prime(1 << 22, kDegree)})).run();
+  }
+}
+
+}  // namespace psilab::calibration

@@ -1,0 +1,101 @@
+#include <sys/mman.h>
+
+#include <cstring>
+
+#include "calibration/stopwatch.hpp"
+#include "core/error.hpp"
+#include "hashing/compress.hpp"
+#include "hashing/cuckoo_filter.hpp"
+#include "hashing/cuckoo_table.hpp"
+#include "hashing/permutation_hash.hpp"
+#include "masked/mask_index.hpp"
+#include "polynomial/bins.hpp"
+
+namespace psilab::calibration {
+namespace {
+
+// One size that fits the caches, and one that does not.
+constexpr std::array<std::size_t, 2> kSizes{1 << 13, 1 << 19};
+
+std::vector<Item> random_items(std::size_t count) {
+  std::vector<Item> items(count);
+  secure_random().fill(std::as_writable_bytes(std::span(items)));
+  return items;
+}
+
+// Pages that a process touches for the first time.
+void time_memory(Stopwatch& watch) {
+  constexpr std::size_t kBytes = 16 << 20;
+  watch.time("memory", kBytes, [] {
+    void* pages = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) throw std::bad_alloc();
+    std::memset(pages, 1, kBytes);
+    keep(pages);
+    munmap(pages, kBytes);
+  });
+}
+
+void time_tables(Stopwatch& watch, std::span<const Item> wide, ThreadPool& pool) {
+  const std::size_t size = wide.size();
+  std::vector<Item> items(wide.begin(), wide.end());
+  for (Item& item : items) item &= low_bits(64);
+  const hashing::CuckooShape shape{.functions = 4, .bins = size + size / 7};
+  const hashing::PermutationHash hash(shape, secure_random().seed());
+  std::vector<std::uint32_t> bins(size * shape.functions);
+  watch.time("locate", size, [&] { hash.locate(items, bins); });
+  watch.time("cuckoo", size, [&] { keep(hashing::CuckooTable(shape, bins, secure_random())); });
+  std::vector<Item> held(size);
+  watch.time("gather", size, [&] {
+    for (std::size_t i = 0; i < size; ++i) held[i] = items[std::min<std::size_t>(bins[4 * i], size - 1)];
+    keep(held);
+  });
+  watch.time("store", size, [&] {
+    for (std::size_t i = 0; i < size; ++i) held[i] = hash.stored(items[i], i % 4);
+    keep(held);
+  });
+
+  constexpr std::size_t kBins = 8192;
+  const polynomial::Layout layout{
+      .shape = {.functions = 3, .bins = kBins}, .exact = true, .bin_size = 4 * size / kBins + 64};
+  const polynomial::HashedSet hashed(items, 64, false, layout, {}, pool);
+  watch.time("place", 3 * size, [&] { keep(polynomial::Bins(hashed, layout, false, pool)); });
+}
+
+void time_lists(Stopwatch& watch, std::vector<Item> items) {
+  const std::size_t size = items.size();
+  masked::MaskIndex index(items);
+  const std::vector<Item> others = random_items(1 << 16);
+  watch.time(
+      "meet", size,
+      [&] {
+        for (std::size_t i = 0; i < std::max(size, others.size()); ++i)
+          index.meet(others[i % others.size()] + i);
+      },
+      std::max<std::size_t>(others.size() / size, 1));
+  watch.time("shuffle", size, [&] { std::ranges::shuffle(items, secure_random()); });
+
+  const double start = Stopwatch::now();
+  std::ranges::sort(items);
+  watch.enter("sort", size, Stopwatch::now() - start);
+  watch.time("filter", size, [&] {
+    hashing::CuckooFilter filter({.buckets = round_up(size * 5 / 18, 2), .fingerprint_bits = 56});
+    for (const Item tag : items) keep(filter.insert(filter.entry_of(tag)));
+  });
+}
+
+}  // namespace
+
+void time_sets(Stopwatch& watch) {
+  ThreadPool pool(1);
+  time_memory(watch);
+  ItemSet texts;
+  while (texts.size() < kSizes.front()) texts.add_bytes(text("www.example-", texts.size(), ".org"));
+  watch.time("hash", texts.size(), [&] { keep(hashing::compress(texts, 128, {}, pool)); });
+  for (const std::size_t size : kSizes) {
+    std::vector<Item> items = random_items(size);
+    time_tables(watch, items, pool);
+    time_lists(watch, std::move(items));
+  }
+}
+
+}  // namespace psilab::calibration

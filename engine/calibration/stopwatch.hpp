@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <ctime>
+
+#include "costs/costs.hpp"
+
+namespace psilab::calibration {
+
+class Stopwatch {
+ public:
+  // Enters the calling thread's CPU time for one call of `action`, divided by `calls`.
+  template <class Action>
+  void time(const std::string& operation, std::size_t size, Action action, std::size_t calls = 1) {
+    std::vector<double>& samples = samples_[operation][size];
+    const double begun = now();
+    for (int taken = 0; taken < kMostSamples && now() - begun < kEnoughSeconds; ++taken) {
+      const double start = now();
+      action();
+      samples.push_back(std::max(now() - start, 1e-9) / static_cast<double>(calls));
+    }
+  }
+
+  void enter(const std::string& operation, std::size_t size, double seconds) {
+    samples_[operation][size].push_back(std::max(seconds, 1e-9));
+  }
+
+  // Each point is the median of its samples.
+  [[nodiscard]] costs::Curves curves() {
+    costs::Curves curves;
+    for (auto& [operation, sizes] : samples_) {
+      for (auto& [size, samples] : sizes) {
+        std::ranges::sort(samples);
+        curves[operation].emplace_back(static_cast<double>(size), samples[(samples.size() - 1) / 2]);
+      }
+    }
+    return curves;
+  }
+
+  static double now() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+  }
+
+ private:
+  static constexpr int kMostSamples = 5;
+  static constexpr double kEnoughSeconds = 0.003;
+
+  std::map<std::string, std::map<std::size_t, std::vector<double>>> samples_;
+};
+
+// Keeps the compiler from leaving out the work that made a value.
+template <class Value>
+void keep(const Value& value) {
+  asm volatile("" : : "r"(&value) : "memory");
+}
+
+// Each takes some samples of its operations. Sizes count items, or bytes for "memory", "copy" and "switches".
+void time_sets(Stopwatch& watch);
+void time_transfers(Stopwatch& watch);
+// In these two, sizes count a ciphertext's limbs unless a comment says otherwise.
+void time_bfv(Stopwatch& watch);
+void time_threshold(Stopwatch& watch);
+
+}  // namespace psilab::calibration

@@ -1,0 +1,97 @@
+#include "costs/forecast.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "transport/channel.hpp"
+
+namespace psilab::costs {
+namespace {
+
+using transport::EventKind;
+
+// More messages than this overlap their work no better, and are told as so many.
+constexpr std::uint64_t kMostPieces = 48;
+
+std::vector<std::uint64_t> cut(Traffic traffic, std::size_t count) {
+  const std::uint64_t bytes = traffic.bytes + traffic.messages * transport::Channel::kHeaderSize;
+  std::vector<std::uint64_t> pieces(count, bytes / std::max<std::size_t>(count, 1));
+  if (count > 0) pieces.back() += bytes % count;
+  return pieces;
+}
+
+}  // namespace
+
+void Forecast::compute(const std::string& party, Work work) {
+  add_compute(party, work, 1);
+}
+
+void Forecast::send(const std::string& party, const std::string& peer, Traffic traffic, Work making) {
+  const Pieces& pieces =
+      in_flight_[{party, peer}].emplace_back(cut(traffic, std::min(traffic.messages, kMostPieces)));
+  for (const std::uint64_t piece : pieces) {
+    add_compute(party, making, pieces.size());
+    add_transfer(party, EventKind::kSend, peer, piece);
+  }
+}
+
+void Forecast::receive(const std::string& party, const std::string& peer, Work reading) {
+  const Pieces pieces = take(party, peer);
+  for (const std::uint64_t piece : pieces) {
+    add_transfer(party, EventKind::kReceive, peer, piece);
+    add_compute(party, reading, pieces.size());
+  }
+}
+
+void Forecast::answer(const std::string& party, const std::string& peer, Traffic traffic, Work making) {
+  const Pieces asked = take(party, peer);
+  const Pieces& answers = in_flight_[{party, peer}].emplace_back(cut(traffic, asked.size()));
+  for (std::size_t i = 0; i < asked.size(); ++i) {
+    add_transfer(party, EventKind::kReceive, peer, asked[i]);
+    add_compute(party, making, asked.size());
+    add_transfer(party, EventKind::kSend, peer, answers[i]);
+  }
+}
+
+Forecast::Totals Forecast::totals() const {
+  Totals totals;
+  for (const auto& [times, parties] : stages_) {
+    const auto weight = static_cast<double>(times);
+    for (const auto& [party, events] : parties) {
+      for (const transport::Event& event : events) {
+        if (event.kind == EventKind::kSend) totals.bytes += weight * static_cast<double>(event.bytes);
+        if (party == kSmall) totals.small_cpu_seconds += weight * event.cpu_seconds;
+        totals.seconds += weight * event.seconds;
+      }
+    }
+  }
+  return totals;
+}
+
+Forecast::Pieces Forecast::take(const std::string& party, const std::string& peer) {
+  const auto found = in_flight_.find({peer, party});
+  if (found == in_flight_.end())
+    throw Error("A forecast has ", party, " receive what ", peer, " never sent.");
+  Pieces pieces = std::move(found->second.front());
+  found->second.pop_front();
+  if (found->second.empty()) in_flight_.erase(found);
+  return pieces;
+}
+
+void Forecast::add_compute(const std::string& party, Work work, std::size_t pieces) {
+  if (work.seconds <= 0) return;
+  const auto threads = static_cast<double>(party == kSmall ? small_threads_ : large_threads_);
+  const double tasks = std::max(work.tasks, 1.0);
+  const double cpu_seconds = work.seconds / static_cast<double>(pieces);
+  stages_.back().events[party].push_back(
+      {.seconds = cpu_seconds * std::ceil(tasks / threads) / std::ceil(tasks), .cpu_seconds = cpu_seconds});
+}
+
+void Forecast::add_transfer(const std::string& party, EventKind kind, const std::string& peer,
+                            std::uint64_t bytes) {
+  const double seconds = cost("copy", bytes);
+  stages_.back().events[party].push_back(
+      {.kind = kind, .peer = peer, .bytes = bytes, .seconds = seconds, .cpu_seconds = seconds});
+}
+
+}  // namespace psilab::costs

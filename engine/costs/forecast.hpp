@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+
+#include "costs/costs.hpp"
+#include "transport/meter.hpp"
+
+namespace psilab::costs {
+
+inline const std::string kLarge = "large";
+inline const std::string kSmall = "small";
+
+// Computing, as CPU time and the number of equal tasks that a party's threads can share it in.
+struct Work {
+  double seconds = 0;
+  double tasks = 1;
+};
+
+inline Work threaded(double seconds) {
+  return {seconds, 1 << 20};
+}
+
+// Bytes, without framing, that cross in so many messages.
+struct Traffic {
+  Traffic(std::uint64_t bytes, std::uint64_t messages = 1) : bytes(bytes), messages(messages) {}
+
+  std::uint64_t bytes;
+  std::uint64_t messages;
+};
+
+// The trace that a run is expected to leave. A protocol tells it stage by stage, in any order in which each
+// message is sent before it is received. What is told first is the set-up.
+class Forecast {
+ public:
+  struct Stage {
+    std::uint64_t times = 1;  // queries of one size are told once
+    std::map<std::string, std::vector<transport::Event>> events;
+  };
+
+  // The client has its own threads, and all other parties have the large party's.
+  Forecast(Costs costs, std::uint64_t large_threads, std::uint64_t small_threads)
+      : cost(std::move(costs)), large_threads_(large_threads), small_threads_(small_threads) {}
+
+  // Calls tell(size) for each distinct size, in a stage of its own.
+  template <class Tell>
+  void for_queries(std::span<const std::uint64_t> sizes, Tell tell) {
+    std::map<std::uint64_t, std::uint64_t> counts;
+    for (const std::uint64_t size : sizes) ++counts[size];
+    for (const auto& [size, count] : counts) {
+      stages_.push_back({count});
+      tell(size);
+    }
+  }
+
+  void compute(const std::string& party, Work work);
+
+  // Work that goes with several messages is spread between them, and so overlaps their transfer.
+  void send(const std::string& party, const std::string& peer, Traffic traffic, Work making = {});
+  // Each of these two takes what one call of send() or answer() sent.
+  void receive(const std::string& party, const std::string& peer, Work reading = {});
+  void answer(const std::string& party, const std::string& peer, Traffic traffic, Work making = {});
+
+  void pass(const std::string& party, const std::string& peer, Traffic traffic, Work making = {},
+            Work reading = {}) {
+    send(party, peer, traffic, making);
+    receive(peer, party, reading);
+  }
+
+  [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
+
+  // Over the whole run. Seconds are added up as if nothing overlapped.
+  struct Totals {
+    double bytes = 0;
+    double seconds = 0;
+    double small_cpu_seconds = 0;
+  };
+  [[nodiscard]] Totals totals() const;
+
+  const Costs cost;
+
+ private:
+  using Pieces = std::vector<std::uint64_t>;
+
+  Pieces take(const std::string& party, const std::string& peer);
+  void add_compute(const std::string& party, Work work, std::size_t pieces);
+  void add_transfer(const std::string& party, transport::EventKind kind, const std::string& peer,
+                    std::uint64_t bytes);
+
+  std::uint64_t large_threads_;
+  std::uint64_t small_threads_;
+  std::vector<Stage> stages_{1};
+  std::map<std::pair<std::string, std::string>, std::deque<Pieces>> in_flight_;
+};
+
+}  // namespace psilab::costs

@@ -1,0 +1,38 @@
+#include "fhe/prices.hpp"
+
+#include <algorithm>
+
+#include "core/numbers.hpp"
+
+namespace psilab::fhe {
+
+Prices::Prices(const costs::Costs& cost, const RingParameters& ring)
+    : Prices(cost, ring.degree, ring.primes.size(),
+             std::ranges::count_if(ring.primes, [](std::uint64_t prime) { return bit_length(prime) > 50; })) {
+}
+
+Prices::Prices(const costs::Costs& cost, std::size_t degree, std::size_t limbs, std::size_t wide_limbs) {
+  const double wide = static_cast<double>(wide_limbs) / static_cast<double>(limbs);
+  const double scale =
+      ((1 - wide) * cost("ntt", degree) + wide * cost("wide ntt", degree)) / cost("ntt", kMeasuredDegree);
+  const auto of = [&](const char* operation) { return scale * cost(operation, limbs); };
+  tables = scale * cost("bfv tables", limbs + 2);
+  key = of("bfv key");
+  load_key = of("bfv load key");
+  encrypt = of("bfv encrypt");
+  expand = of("bfv expand");
+  ntt = of("bfv ntt");
+  term = of("bfv term");
+  factor = of("bfv factor");
+  accumulate = of("bfv accumulate");
+  prepare = of("bfv prepare");
+  tensor = of("bfv tensor");
+  finish = of("bfv finish");
+  rerandomise = of("bfv rerandomise");
+  rotate = of("bfv rotate");
+  pick = of("bfv pick");
+  release = of("bfv release");
+  decrypt = scale * cost("bfv decrypt", 1);
+}
+
+}  // namespace psilab::fhe

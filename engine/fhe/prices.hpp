@@ -1,0 +1,40 @@
+#pragma once
+
+#include "costs/costs.hpp"
+#include "fhe/ring_parameters.hpp"
+
+namespace psilab::fhe {
+
+// The seconds of each operation on one ring. calibration/bfv.cpp shows what each does.
+struct Prices {
+  static constexpr std::size_t kMeasuredDegree = 8192;
+
+  // For primes of up to 50 bits.
+  Prices(const costs::Costs& cost, std::size_t degree, std::size_t limbs) : Prices(cost, degree, limbs, 0) {}
+  Prices(const costs::Costs& cost, const RingParameters& ring);
+
+  [[nodiscard]] double product() const { return 2 * prepare + tensor + finish; }
+
+  double tables;  // of the NTTs
+  double key;     // one part
+  double load_key;
+  double encrypt;
+  double expand;
+  double ntt;  // of a ciphertext
+  double term;
+  double factor;
+  double accumulate;
+  double prepare;
+  double tensor;
+  double finish;
+  double rerandomise;
+  double rotate;
+  double pick;
+  double release;
+  double decrypt;
+
+ private:
+  Prices(const costs::Costs& cost, std::size_t degree, std::size_t limbs, std::size_t wide_limbs);
+};
+
+}  // namespace psilab::fhe

@@ -1,0 +1,69 @@
+#include "polynomial/forecast.hpp"
+
+#include "polynomial/estimate.hpp"
+#include "polynomial/evaluator.hpp"
+
+namespace psilab::polynomial {
+namespace {
+
+using costs::kLarge;
+using costs::kSmall;
+using protocols::Count;
+
+Seconds seconds_of(const protocols::Request& request, const Plan& plan) {
+  const Schedule& schedule = plan.schedule;
+  Circuit circuit{.layout = plan.layout,
+                  .planes = plan.planes,
+                  .rows = plan.rows,
+                  .low_degree = schedule.low_degree(),
+                  .sent = schedule.sent().size(),
+                  .limbs = plan.fitted.ring.primes.size()};
+  for (const auto& level : schedule.levels()) circuit.products += level.size();
+  for (Count exponent = 1; exponent <= schedule.degree(); ++exponent)
+    circuit.factors += schedule.is_factor(exponent) ? 1 : 0;
+  return Estimator(request, plan.style).seconds(circuit, fhe::Prices(request.costs, plan.fitted.ring));
+}
+
+}  // namespace
+
+void forecast_set_up(const protocols::Request& request, const Plan& plan, costs::Forecast& forecast,
+                     costs::Work first) {
+  const Seconds seconds = seconds_of(request, plan);
+  forecast.send(kSmall, kLarge, keys_size(plan), {seconds.keys});
+  forecast.pass(kLarge, kSmall, sizeof(HashKeys));
+  forecast.compute(kLarge, request.compressing(request.large_size, plan.compared_bits));
+  forecast.compute(kLarge, first);
+  forecast.compute(kLarge, costs::threaded(seconds.hashing));
+  forecast.compute(
+      kLarge, {seconds.polynomials, static_cast<double>(plan.layout.batches() * plan.layout.partitions)});
+  forecast.receive(kLarge, kSmall, {seconds.loading});
+}
+
+void forecast_query(const protocols::Request& request, const Plan& plan, costs::Forecast& forecast,
+                    Count size) {
+  const Seconds seconds = seconds_of(request, plan);
+  const Layout& layout = plan.layout;
+  forecast.compute(kSmall, request.compressing(size, plan.compared_bits));
+  forecast.compute(kSmall, {forecast.cost("locate", size) + forecast.cost("cuckoo", size)});
+
+  // Many groups overlap as well as a few do.
+  const Count turns = std::min<Count>(plan.groups(), 16);
+  const auto share = [&](Count whole, Count turn) { return whole / turns + (turn < whole % turns ? 1 : 0); };
+  const auto work = [&](double whole, Count tasks) {
+    return costs::Work{whole / static_cast<double>(turns), static_cast<double>(tasks)};
+  };
+  const Count sent = plan.schedule.sent().size();
+  const Count messages = plan.groups() * divide_up(layout.partitions, kPartitionsPerMessage);
+  const Count reply_bytes = plan.groups() * layout.partitions * plan.rows * plan.reply_size();
+  for (Count turn = 0; turn < turns; ++turn) {
+    forecast.pass(
+        kSmall, kLarge, {share(layout.batches() * batch_size(plan), turn), share(layout.batches(), turn)},
+        work(seconds.encryption, sent), costs::threaded(seconds.powers / static_cast<double>(turns)));
+    forecast.send(kLarge, kSmall, {share(reply_bytes, turn), share(messages, turn)},
+                  work(seconds.evaluation, layout.partitions));
+  }
+  for (Count turn = 0; turn < turns; ++turn)
+    forecast.receive(kSmall, kLarge, work(seconds.decryption, layout.partitions));
+}
+
+}  // namespace psilab::polynomial

@@ -1,0 +1,60 @@
+#include "masked/forecast.hpp"
+
+#include "protocols/ra18/plan.hpp"
+
+namespace psilab::protocols::ra18 {
+namespace {
+
+using costs::kLarge;
+using costs::kSmall;
+
+Count filter_bytes(const hashing::FilterShape& shape) {
+  return packed_size(shape.slots(), shape.fingerprint_bits);
+}
+
+// What all of a run's updates send, and the seconds that they spend on filters.
+std::pair<Count, double> updating(const Request& request, const Plan& plan) {
+  const auto [insertions, deletions] = plan.updates;
+  hashing::FilterShape shape = plan.shape;
+  Count items = request.large_size;
+  Count bytes = 0;
+  double seconds = 0;
+  for (Count update = 0; update < plan.update_count; ++update) {
+    const Count before = std::exchange(items, items + insertions - deletions);
+    if (static_cast<double>(items) <= kFullLoad * static_cast<double>(shape.slots())) {
+      bytes += 1 + packed_size(insertions + deletions, shape.entry_bits());
+      seconds += 2 * request.costs("filter", insertions + deletions);
+    } else {
+      shape = plan.grown(shape, before);
+      bytes += 1 + filter_bytes(shape);
+      seconds += request.costs("filter", items);
+    }
+  }
+  return {bytes, seconds};
+}
+
+}  // namespace
+
+void forecast(const Request& request, costs::Forecast& forecast) {
+  const costs::Costs& cost = forecast.cost;
+  const Plan plan(request);
+  const groups::Prices group = masked::group_prices(request);
+  masked::forecast_masking(request, forecast, group.mask + group.tag);
+  forecast.pass(kLarge, kSmall, filter_bytes(plan.shape),
+                {cost("sort", request.large_size) + cost("filter", request.large_size)});
+
+  const std::pair<Count, double> updates = updating(request, plan);
+  const Count queries = request.small_sizes.size();
+  forecast.for_queries(request.small_sizes, [&](Count size) {
+    if (plan.update_count > 0) {  // each query gets an even share of them
+      const Count changes = plan.update_count * (plan.updates.insertions + plan.updates.deletions) / queries;
+      forecast.compute(kLarge, groups::each(changes, group.mask + group.tag));
+      forecast.pass(kLarge, kSmall, {updates.first / queries, 2},
+                    {updates.second / static_cast<double>(queries) + 8 * cost("sort", changes)});
+    }
+    masked::forecast_tags(request, forecast, size);
+    forecast.compute(kSmall, {cost("filter", size)});
+  });
+}
+
+}  // namespace psilab::protocols::ra18
