@@ -18,15 +18,18 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 if(SKBUILD)
   set(PSILAB_BIN_DIR "${SKBUILD_SCRIPTS_DIR}")
-  if(NOT SKBUILD_STATE STREQUAL editable) # a checkout reads configs/ in place
-    install(DIRECTORY configs DESTINATION psilab)
-  endif()
 else()
   set(PSILAB_BIN_DIR bin)
 endif()
 
+# Installed programs, also from a wheel, find their libraries beside their own folder.
+list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN/../lib/psilab")
 add_subdirectory(engine)
 add_subdirectory(netsim)
+if(SKBUILD AND NOT SKBUILD_STATE STREQUAL editable) # a checkout reads configs/ in place
+  install(DIRECTORY configs DESTINATION psilab)
+  include(cmake/Bundle.cmake)
+endif()
 if(PSILAB_TESTS)
   add_subdirectory(tests/engine)
   add_subdirectory(benchmarks)

@@ -21,6 +21,15 @@ function(_psilab_unpack_openfhe prefix)
   file(TOUCH "${prefix}/complete")
 endfunction()
 
+# The wheels have no licence files, but each header starts with its library's.
+function(_psilab_notice_from header pattern notice)
+  file(READ "${header}" text LIMIT 4096)
+  if(NOT text MATCHES "${pattern}")
+    message(FATAL_ERROR "${header} does not start with a licence")
+  endif()
+  file(WRITE "${notice}" "${CMAKE_MATCH_0}\n")
+endfunction()
+
 if(NOT PSILAB_OPENFHE)
   return()
 endif()
@@ -47,13 +56,14 @@ elseif(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_
   list(TRANSFORM headers PREPEND "${prefix}/include/")
   set(libraries libOPENFHEpke.so.1 libOPENFHEbinfhe.so.1 libOPENFHEcore.so.1)
   list(TRANSFORM libraries PREPEND "${prefix}/lib/")
-  # An installed engine, also one from a wheel, finds them beside its own folder.
   if(SKBUILD)
     install(FILES ${libraries} DESTINATION "${SKBUILD_DATA_DIR}/lib/psilab")
   else()
     install(FILES ${libraries} DESTINATION lib/psilab)
   endif()
-  list(APPEND CMAKE_INSTALL_RPATH "$ORIGIN/../lib/psilab")
+  _psilab_notice_from("${prefix}/include/pke/include/openfhe.h" "//=+\n.*SUCH DAMAGE\\." "${prefix}/notices/OpenFHE.txt")
+  _psilab_notice_from("${prefix}/include/cereal/cereal.hpp" "Copyright.*SUCH DAMAGE\\." "${prefix}/notices/cereal.txt")
+  set_property(GLOBAL APPEND PROPERTY PSILAB_NOTICE_FOLDERS "${prefix}/notices")
 else()
   message(WARNING "OpenFHE is not installed, and its ready-made libraries are for x86-64 Linux. Building without "
                   "DO-PSI. To have it, install OpenFHE 1.4 and build again.")

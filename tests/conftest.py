@@ -16,9 +16,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def own_machine_lock(tmp_path_factory):
-    """Tests neither wait for a real study on this machine nor hold one up."""
+    """Tests neither wait for a real study on this machine nor hold one up, and keep their own calibration."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PSILAB_LOCK", str(tmp_path_factory.mktemp("lock") / "machine"))
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
 
 

@@ -14,6 +14,7 @@ from psilab_analysis.output.files import publish, safe_stems
 from psilab_analysis.output.pdf import typeset
 from psilab_analysis.output.tables import table_files
 from psilab_analysis.points import points_of
+from psilab_analysis.published.claims import claims_table
 from psilab_analysis.published.section import compare_all, summary_table
 from psilab_analysis.results import Results, load_results
 from psilab_analysis.sections import overview
@@ -57,11 +58,16 @@ def compose(results: Results) -> tuple[Document, list[Block]]:
         experiments.append(Section(each.title, blocks))
     own = custom_blocks(results)
     named = sorted({name for each in manifest.experiments for name in each.compare_with})
-    comparisons = compare_all(results, [name for name in named if name in PROTOCOL_TABLES])
+    rebuilt = [name for name in named if name in PROTOCOL_TABLES]
+    comparisons = compare_all(results, rebuilt)
+    claims = claims_table({name: each.matches for name, each in zip(rebuilt, comparisons, strict=True)})
     published = [comparison.section for comparison in comparisons]
     published += [hashing.published_section(results, name) for name in named if name in HASHING_TABLES]
 
-    summary = [*overview.verdict_blocks(results), overview.experiments_table(results, list(points.values()))]
+    summary = [
+        *overview.verdict_blocks(results, claims),
+        overview.experiments_table(results, list(points.values())),
+    ]
     if comparisons:
         summary.append(summary_table(comparisons, first_section=len(experiments) + bool(own) + 1))
     if len(points) < len(manifest.experiments):
@@ -88,8 +94,8 @@ def compose(results: Results) -> tuple[Document, list[Block]]:
         main[:_MOST_MAIN_FIGURES],
         [*experiments, *asked, *published, provenance_section(results)],
     )
-    claims = [*asked, *published, *document.sections]
-    return document, list({id(block): block for section in claims for block in section.blocks}.values())
+    first = [*asked, *published, *document.sections, Section("", [claims] if claims else [])]
+    return document, list({id(block): block for section in first for block in section.blocks}.values())
 
 
 def _figures(blocks: Sequence[Block]) -> list[Figure]:

@@ -7,11 +7,11 @@ from psilab import locks
 from psilab.errors import Refusal
 from psilab.files import PARTIAL, read_json
 from psilab.folder import Folder
-from psilab.study.reader import RESOLVED_HEADER
+from psilab.study.reader import is_resolved
 
 _OUR_NAMES = (
     *("manifest.json", "runs.csv", "measurements.csv", "hashing.csv", "report.pdf"),
-    *("runs", "sets", "tables", "figures"),
+    *("calibration.json", "runs", "sets", "tables", "figures"),
 )
 
 
@@ -40,9 +40,7 @@ def is_the_study(folder: Folder, study: Path) -> bool:
 def _files_in_the_way(folder: Folder, study: Path | None) -> list[str]:
     theirs = [] if _is_ours(folder) else [name for name in _OUR_NAMES if os.path.lexists(folder.root / name)]
     if study and os.path.lexists(folder.study) and not is_the_study(folder, study):
-        start = folder.study.read_bytes() if folder.study.is_file() else b""
-        if not start.startswith(RESOLVED_HEADER.encode()[:34]):
-            theirs.append(folder.study.name)
+        theirs += [] if is_resolved(folder.study) else [folder.study.name]
     return theirs
 
 

@@ -71,10 +71,12 @@ def _parser() -> argparse.ArgumentParser:
         "--out", type=Path, metavar="DIR", help="the results folder (results/<the study's stem>)"
     )
     run.add_argument("--cores", type=_cores, metavar="N", help="cores for the jobs that are not timed (all)")
-    run.add_argument("--profile", metavar="P", help="a Snakemake profile")
+    run.add_argument("--profile", metavar="P", help="slurm, kubernetes, or a Snakemake profile of your own")
     command(_check, "check", "report every problem in a study, and run nothing", study=True)
-    plan = command(_plan, "plan", "list the runs with their resolved parameters", study=True)
+    plan = command(_plan, "plan", "list the runs with their parameters and predicted costs", study=True)
     plan.add_argument("--json", action="store_true", help="print a JSON list, with one entry a run")
+    plan.add_argument("--out", type=Path, metavar="DIR", help="the results folder whose choices to repeat")
+    _add_advice_options(command(_advise, "advise", "rank the protocols for your sets and your network"))
     report = command(_report, "report", "rebuild the tables, figures and PDF of a results folder")
     report.add_argument("folder", type=Path, metavar="DIR", help="a folder that `psilab run` wrote")
     compare = command(_compare, "compare", "set two results folders side by side")
@@ -92,6 +94,25 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_advice_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--large", required=True, metavar="N", help="the large set, or each server's: a count or a file")
+    add("--small", required=True, metavar="N", help="the small set, likewise")
+    add("--column", metavar="C", help="the column of both files, where they are tables")
+    for role in ("large", "small"):
+        add(f"--{role}-column", metavar="C", help=f"that of the {role} set's file alone")
+    add("--network", default="loopback", metavar="P", help="a profile, such as lan or wan-100 (loopback)")
+    add("--bandwidth", metavar="RATE", help="in place of the profile's, such as 50Mbit/s")
+    add("--rtt", metavar="TIME", help="in place of the profile's, such as 30ms")
+    add("--queries", default="1", metavar="N", help="small sets asked against one set-up (1)")
+    add("--servers", metavar="N", help="how many servers hold a large set each")
+    add("--threads", default="1", metavar="N", help="threads a party (1)")
+    add("--union", action="store_true", help="the union, in place of the intersection")
+    add("--objective", choices=("time", "bytes"), default="time", help="what to rank by (time)")
+    add("--out", type=Path, metavar="FILE", help="the study that checks the advice (advice.yaml)")
+    add("--json", action="store_true", help="print the ranking as JSON")
+
+
 def _cores(text: str) -> str:
     if text != "all" and not (text.isdecimal() and int(text) > 0):
         raise argparse.ArgumentTypeError(f"{quote(text)} is not a number of cores. Give 1 or more, or all")
@@ -100,15 +121,13 @@ def _cores(text: str) -> str:
 
 def _run(arguments: argparse.Namespace) -> int:
     from psilab import launch, machine
-    from psilab.plan.build import build_plan
-    from psilab.plan.check import check_study
-    from psilab.session import default_out
+    from psilab.session import default_out, planned
 
-    options = ["--profile", arguments.profile] if arguments.profile else []
+    options = ["--profile", launch.profile(arguments.profile)] if arguments.profile else []
     if arguments.cores or not arguments.profile:
         options += ["--cores", arguments.cores or str(machine.cores())]
-    plan = build_plan(check_study(arguments.study))
-    return launch.run(plan, arguments.out or default_out(arguments.study), options, arguments.passed_on)
+    out = arguments.out or default_out(arguments.study)
+    return launch.run(planned(arguments.study, out), out, options, arguments.passed_on)
 
 
 def _check(arguments: argparse.Namespace) -> int:
@@ -128,12 +147,18 @@ def _check(arguments: argparse.Namespace) -> int:
 
 def _plan(arguments: argparse.Namespace) -> int:
     from psilab import listings
-    from psilab.plan.build import build_plan
-    from psilab.plan.check import check_study
+    from psilab.plan.predictions import predict
+    from psilab.session import default_out, planned
 
-    plan = build_plan(check_study(arguments.study))
-    (listings.print_plan_as_json if arguments.json else listings.print_plan)(plan)
+    plan = planned(arguments.study, arguments.out or default_out(arguments.study))
+    (listings.print_plan_as_json if arguments.json else listings.print_plan)(plan, predict(plan))
     return 0
+
+
+def _advise(arguments: argparse.Namespace) -> int:
+    from psilab import advice_command
+
+    return advice_command.run(arguments)
 
 
 def _report(arguments: argparse.Namespace) -> int:

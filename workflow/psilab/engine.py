@@ -1,4 +1,4 @@
-"""The engine's `describe`, `resolve` and `parties`, which are all that Python knows about protocols."""
+"""The engine's commands, which are all that Python knows about protocols."""
 
 import json
 import os
@@ -14,7 +14,9 @@ from psilab import machine
 from psilab.errors import Refusal
 
 # A request takes the engine milliseconds, so a big sweep is shared out among the cores.
-_BATCH = 250
+_BATCH = 4
+
+Costs = dict[str, Any] | None  # What `calibrate` gave. None stands for a typical machine's.
 
 
 def program() -> Path:
@@ -37,14 +39,20 @@ def protocols() -> dict[str, dict[str, Any]]:
     return {protocol["name"]: protocol for protocol in describe()["protocols"]}
 
 
-def resolve(requests: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def calibrate() -> dict[str, Any]:
+    return dict(_ask(program(), ["calibrate"], "")[0])
+
+
+def resolve(requests: list[dict[str, Any]], costs: Costs = None) -> list[dict[str, Any]]:
     """One answer a request. Requests that are the same are asked once."""
     lines = [json.dumps(request, sort_keys=True) + "\n" for request in requests]
     distinct = list(dict.fromkeys(lines))
-    batches = ["".join(distinct[start : start + _BATCH]) for start in range(0, len(distinct), _BATCH)]
-    with ThreadPoolExecutor(machine.cores()) as pool:
-        answers = [one for batch in pool.map(partial(_ask, program(), ["resolve"]), batches) for one in batch]
-    answer_to = dict(zip(distinct, answers, strict=True))
+    count = min(machine.cores(), -(-len(distinct) // _BATCH))
+    shares = [distinct[start::count] for start in range(count)]
+    ask = partial(_ask, program(), ["resolve", "--costs", json.dumps(costs or {})])
+    with ThreadPoolExecutor(max(count, 1)) as pool:
+        answers = [one for share in pool.map(ask, map("".join, shares)) for one in share]
+    answer_to = dict(zip((line for share in shares for line in share), answers, strict=True))
     return [answer_to[line] for line in lines]
 
 

@@ -12,7 +12,14 @@ from psilab_analysis import build_report
 from psilab_analysis.results import load_results
 
 # All that is copied. Sets, outputs and logs are not.
-_OF_THE_STUDY = ("study.yaml", "manifest.json", "runs.csv", "measurements.csv", "hashing.csv")
+_OF_THE_STUDY = (
+    "study.yaml",
+    "manifest.json",
+    "calibration.json",
+    "runs.csv",
+    "measurements.csv",
+    "hashing.csv",
+)
 _OF_A_RUN = ("run.yaml", "run.json", "run-*.json", "trace-*.json")
 # The id of a set or a run is a hash of items, and would confirm a guess of a small set.
 _ID = re.compile(rb"\b[rfs][0-9a-f]{15}\b")

@@ -48,6 +48,10 @@ class Folder:
         return self.root / "manifest.json"
 
     @property
+    def calibration(self) -> Path:
+        return self.root / "calibration.json"
+
+    @property
     def report(self) -> Path:
         return self.root / "report.pdf"
 
@@ -55,6 +59,10 @@ class Folder:
     def collected(self) -> Path:
         """Names the plan that the CSV files were written from."""
         return self.work / "collected"
+
+    @property
+    def shared_executions(self) -> Path:
+        return self.work / "shared"
 
     @property
     def progress(self) -> Path:
@@ -93,9 +101,9 @@ class Folder:
     def scratch(self, run_id: str, repeat: int) -> Path:
         return self.work / "scratch" / f"{run_id}-{repeat}"
 
-    def together(self, execution_id: str, repeat: int) -> Path:
-        """The results and untimed traces of many servers in one process."""
-        return self.work / "together" / f"{execution_id}-{repeat}"
+    def execution_files(self, execution_id: str, repeat: int) -> Path:
+        """The results and untimed traces that runs on several networks share."""
+        return self.shared_executions / f"{execution_id}-{repeat}"
 
     def measurements(self, run_id: str, repeat: int) -> Path:
         return self.run(run_id, repeat) / "measurements.csv"

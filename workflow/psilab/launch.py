@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import sys
+import sysconfig
 import tempfile
 import time
 from pathlib import Path
@@ -21,9 +22,16 @@ from psilab.session import Session
 SNAKEFILE = Path(__file__).with_name("rules") / "Snakefile"
 _REFRESH_SECONDS = 0.2
 _CLEAN_UP_SECONDS = 10
+_CANCEL_SECONDS = 60
 _NEARLY_FULL_BYTES = 1 << 20
 _ONLY_LOOKS = re.compile(r"-[pkqF]*n[pkqF]*|--(dry-?run|dag|rulegraph|filegraph|summary|list.*|help)")
 _GO_ON = "Finished runs are kept, and the same command goes on from them."
+
+
+def profile(name: str) -> str:
+    """A shipped profile's folder. Any other name is for Snakemake to find."""
+    shipped = SNAKEFILE.with_name("profiles") / name
+    return str(shipped) if name.isalpha() and shipped.is_dir() and not Path(name).exists() else name
 
 
 def run(plan: Plan, out: Path, options: list[str], passed_on: list[str]) -> int:
@@ -42,8 +50,13 @@ def run(plan: Plan, out: Path, options: list[str], passed_on: list[str]) -> int:
         # From inside the folder, so that Snakemake never takes part of the user's path for a wildcard.
         session.folder = Folder(Path(".."))
         with Display(session.out, len(session.pending)) as display:
-            child = _fork(session, ["--directory", str(session.out.work), *options, *passed_on], log)
-            status = _watch(child, None if passed_on else display)
+            child = _fork(
+                session,
+                ["--config", "out=..", "--directory", str(session.out.work), *options, *passed_on],
+                log,
+            )
+            remote = any(word.startswith(("--profile", "--executor")) for word in (*options, *passed_on))
+            status = _watch(child, None if passed_on else display, remote)
         errors = display.errors
     if status == 0:
         return summary.conclude(session.plan, session.out)
@@ -74,6 +87,10 @@ def _fork(session: Session, arguments: list[str], log: Path | None) -> int:
             os.dup2(output, 1)
             os.dup2(output, 2)
         Session.launched = session
+        # For the commands that profiles name.
+        os.environ["PATH"] = os.pathsep.join(
+            [os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")]
+        )
         _snakemake(["--snakefile", str(SNAKEFILE), *arguments])
     return child
 
@@ -92,7 +109,7 @@ def _snakemake(arguments: list[str]) -> NoReturn:
         os._exit(status)
 
 
-def _watch(child: int, display: Display | None) -> int:
+def _watch(child: int, display: Display | None, remote: bool = False) -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             signal.signal(number, signal.default_int_handler)
@@ -105,15 +122,19 @@ def _watch(child: int, display: Display | None) -> int:
                 return status
             time.sleep(_REFRESH_SECONDS)
     except BaseException:
+        if remote:  # Only Snakemake can cancel what it submitted.
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(child, signal.SIGINT)
+            _wait_for_descendants(_CANCEL_SECONDS)
         # Jobs clean up when Snakemake dies, whereas asking it to stop would wait for them to finish.
         with contextlib.suppress(ProcessLookupError):
             os.kill(child, signal.SIGKILL)
-        _wait_for_descendants()
+        _wait_for_descendants(_CLEAN_UP_SECONDS)
         raise
 
 
-def _wait_for_descendants() -> None:
-    deadline = time.monotonic() + _CLEAN_UP_SECONDS
+def _wait_for_descendants(seconds: float) -> None:
+    deadline = time.monotonic() + seconds
     with contextlib.suppress(ChildProcessError):
         while time.monotonic() < deadline:
             if not os.waitpid(-1, os.WNOHANG)[0]:

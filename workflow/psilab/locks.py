@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import os
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -37,13 +38,21 @@ def machine_lock(exclusive: bool, on_wait: Callable[[], None] = lambda: None) ->
             (gate, fcntl.LOCK_EX),
             (lock, fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH),
         ):
-            try:
-                fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-            except BlockingIOError:
+            if not _taken_soon(descriptor, mode):
                 on_wait()
                 fcntl.flock(descriptor, mode)
         fcntl.flock(gate, fcntl.LOCK_UN)
         yield
+
+
+def _taken_soon(descriptor: int, mode: int) -> bool:
+    """Two jobs that pass the gate at one moment are not worth a message."""
+    for _ in range(10):
+        with contextlib.suppress(BlockingIOError):
+            fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+            return True
+        time.sleep(0.01)
+    return False
 
 
 @contextlib.contextmanager

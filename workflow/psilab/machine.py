@@ -26,10 +26,15 @@ def memory_bytes() -> int:
     return min(limits)
 
 
+def name() -> str:
+    """A container has a new host name each time, so it may be told its machine's."""
+    return os.environ.get("PSILAB_MACHINE") or platform.node()
+
+
 def describe() -> dict[str, object]:
     cpu = re.search(r"^model name\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     return {
-        "name": platform.node(),
+        "name": name(),
         "cpu": cpu[1] if cpu else platform.machine(),
         "cores": cores(),
         "memory_bytes": memory_bytes(),

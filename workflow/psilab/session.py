@@ -6,15 +6,18 @@ whose name changes with each failure, so a job that failed is tried again.
 """
 
 import sys
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from psilab import claim, summary
+from psilab import calibration, claim, summary
 from psilab.errors import Refusal
 from psilab.files import atomic, content_id, write_json, write_text
 from psilab.folder import Folder, outcome
 from psilab.plan.build import Plan, build_plan
 from psilab.plan.check import check_study
+from psilab.plan.runs import Run
 from psilab.sets.reader import FileSet
 from psilab.study import shipped
 
@@ -26,6 +29,9 @@ class Session:
 
     def __init__(self, plan: Plan, out: Path) -> None:
         self.plan = plan
+        self.on_cluster: Callable[[], bool] = lambda: (
+            False
+        )  # Then a run's own node says whether it is big enough.
         self.out = Folder(out.absolute())
         self.folder = Folder(out)  # The same folder, as the rules name it.
         self.repeats = [(run_id, n) for run_id, run in plan.runs.items() for n in range(1, run.repeats + 1)]
@@ -74,11 +80,10 @@ class Session:
         try:
             if len(configfiles) > 1 or set(config) - {"out"}:
                 raise Refusal("Give one study with --configfile, and only out=DIR with --config.")
-            study = configfiles[0] if configfiles else shipped.studies()["quick"]
-            out = Path(str(config["out"])) if "out" in config else default_out(study)
+            study, out = study_and_out(configfiles, config)
             if set("{}") & set(str(out)):
                 raise Refusal(f"Snakemake takes the braces in {out} for wildcards. Use `psilab run --out`.")
-            return cls(build_plan(check_study(study)), out)
+            return cls(planned(study, out), out)
         except Refusal as refusal:
             print(refusal, file=sys.stderr)
             sys.exit(2)
@@ -106,16 +111,30 @@ class Session:
                 stale.unlink(missing_ok=True)
         if not claim.is_the_study(self.out, self.plan.study_path):
             write_text(self.out.study, self.plan.study_text)
-        names = {row["run_id"]: summary.name_of(row, self.plan) for row in reversed(self.plan.run_rows)}
-        for run_id, run in self.plan.runs.items():
-            job = {"spec": run.spec, "timeout": run.timeout, "skip": run.skip, "name": names[run_id]}
-            write_json(self.out.job(run_id), job | {"versions": self.plan.manifest["versions"]})
-        for job_id, content in (self.plan.sets | self.plan.trials).items():
-            if not isinstance(content, FileSet):
-                write_json(self.out.job(job_id), content)
+        if self.plan.calibration:
+            write_json(self.out.calibration, self.plan.calibration)
+        for job_id in (*self.plan.runs, *self.plan.sets, *self.plan.trials):
+            if not isinstance(self.plan.sets.get(job_id), FileSet):
+                write_json(self.out.job(job_id), self.job(job_id))
         for earlier in self.out.plan("*").parent.glob("*.json"):
             earlier.unlink()
         write_json(self.out.plan(self.plan_id), self.plan.for_collect() | {"content": self.content})
+
+    def job(self, job_id: str) -> dict[str, Any]:
+        """What a run, a synthetic set or a batch of trials is to be."""
+        if not (run := self.plan.runs.get(job_id)):
+            found = self.plan.trials.get(job_id) or self.plan.sets[job_id]
+            assert not isinstance(found, FileSet)
+            return found
+        job = {"spec": run.spec, "timeout": run.timeout, "skip": self._skip(run), "needs": run.needs}
+        return job | {"name": self._names[job_id], "versions": self.plan.manifest["versions"]}
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {row["run_id"]: summary.name_of(row, self.plan) for row in reversed(self.plan.run_rows)}
+
+    def _skip(self, run: Run) -> str:
+        return run.no_fidelity if self.on_cluster() else run.skip
 
     def store_set(self, set_id: str) -> None:
         """A file was read when the study was checked, and what was read then is what runs."""
@@ -136,7 +155,9 @@ class Session:
     def run_inputs(self, run_id: str, repeat: str) -> list[Any]:
         run = self.plan.runs[run_id]
         used = run.spec["sets"]
-        set_ids = [] if run.skip else filter(None, [used["large"], *used["small"], used.get("updates")])
+        set_ids = (
+            [] if self._skip(run) else filter(None, [used["large"], *used["small"], used.get("updates")])
+        )
         sets = map(self.folder.items, dict.fromkeys(set_ids))
         return _inputs([self.plan_file, *sets], finished=f"{run_id}-{repeat}" not in self.pending)
 
@@ -160,3 +181,12 @@ def _inputs(paths: list[Path], finished: bool) -> list[Any]:
 
 def default_out(study: Path) -> Path:
     return Path("results", study.stem)
+
+
+def planned(study: Path, out: Path) -> Plan:
+    return build_plan(check_study(study, lambda: calibration.for_study(study, out)))
+
+
+def study_and_out(configfiles: list[Path], config: dict[str, Any]) -> tuple[Path, Path]:
+    study = configfiles[0] if configfiles else shipped.studies()["quick"]
+    return study, Path(str(config["out"])) if "out" in config else default_out(study)

@@ -5,6 +5,7 @@ import pandas as pd
 from psilab_analysis import grouping, labels, timing, units
 from psilab_analysis.document import Block, Cell, Heading, Paragraph, Row, Table
 from psilab_analysis.plots.sweep import sweep_figures
+from psilab_analysis.plots.winners import winners_blocks
 from psilab_analysis.points import INSECURE, Points, insecure_warning, only_ok, tally, unmarked
 from psilab_analysis.results import Results
 from psilab_analysis.sections.problems import problems_table, tone_of
@@ -31,7 +32,7 @@ def protocol_blocks(results: Results, points: Points) -> list[Block]:
     if problems := problems_table(points):
         blocks += [Paragraph(f"{tally(points.rows)}.", tone_of(points.rows), lead="Runs:"), problems]
     blocks += settings_blocks(results, points)
-    blocks += [Heading("Results"), _results_table(points), *sweep_figures(points)]
+    blocks += [Heading("Results"), *winners_blocks(points), _results_table(points), *sweep_figures(points)]
     blocks += updates_blocks(results, points)
     return blocks + servers_blocks(results, points) + steps_blocks(results, points)
 

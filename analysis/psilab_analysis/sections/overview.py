@@ -35,11 +35,11 @@ def banner(results: Results) -> str:
     return f"INSECURE RING: {which} in this report used parameters that protect nothing."
 
 
-def verdict_blocks(results: Results) -> list[Block]:
+def verdict_blocks(results: Results, claims: Table | None) -> list[Block]:
     runs = marked(results.runs, results)
     if not any(experiment.kind == "protocol" for experiment in results.manifest.experiments):
         return [Paragraph("This study has hashing experiments only, so there are no answers to verify.")]
-    blocks: list[Block] = [_verdict(runs)]
+    blocks: list[Block] = [_verdict(runs), *([claims] if claims else [])]
     if found := problems(runs, ["experiment"]):
         titles = {experiment.name: experiment.title for experiment in results.manifest.experiments}
         rows: list[Row] = [

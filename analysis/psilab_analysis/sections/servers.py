@@ -1,10 +1,11 @@
 """What an experiment on many servers adds to its section."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from psilab_analysis import labels, timing, units
 from psilab_analysis.document import Block, Cell, Heading, Paragraph, Row, Table
-from psilab_analysis.measurements import SERVER_COSTS
 from psilab_analysis.plots.sweep import network_figure
 from psilab_analysis.plots.timeline import timeline_figure
 from psilab_analysis.points import Points, only_ok
@@ -26,7 +27,9 @@ _NOTE = (
 
 
 def servers_blocks(results: Results, points: Points) -> list[Block]:
-    if points.ok[list(SERVER_COSTS)].isna().all(axis=None):
+    """Runs in which a client asks its servers in turn have no leader, and are left out."""
+    points = replace(points, rows=points.rows[points.rows["leader_bytes"].notna()])
+    if points.ok.empty:
         return []
     figures = (network_figure(points), timeline_figure(results, points))
     return [Heading("One query across the servers"), _table(points), *filter(None, figures)]
@@ -39,8 +42,8 @@ def shortcuts(runs: pd.DataFrame) -> list[Paragraph]:
         live, servers = (units.span(partly[column], units.number) for column in ("live_servers", "servers"))
         leads.append(f"Live servers: {live} of {servers}, in {units.plural(len(partly), 'run')}.")
         texts.append(
-            "The others hold no set and stand in. They borrow a live server's time, and their replies are "
-            "aggregated and decrypted for real."
+            "The others hold no set and stand in. They borrow a live server's time, and where replies are "
+            "aggregated and decrypted, theirs are too."
         )
     if scaled := int((runs["compute_method"] == "extrapolated").sum()):
         leads.append(f"Extrapolated (‡): {units.plural(scaled, 'run')}.")

@@ -2,15 +2,13 @@
 
 import contextlib
 import dataclasses
-import platform
-import shutil
 from pathlib import Path
 from typing import Any
 
 import psilab_netsim as netsim
-from psilab.files import content_id
 from psilab.folder import Folder
 from psilab.jobs import costs, parties, traces
+from psilab.jobs.execution import Execution
 
 # Clocks are read a moment after the bytes that they time.
 _FLOOR_TOLERANCE = 0.999
@@ -18,18 +16,16 @@ _FLOOR_TOLERANCE = 0.999
 _MOST_SETUP_BYTES = 1 << 30
 _MOST_SETUP_PARTIES = 256
 _MOST_SETUP_SECONDS = 60
-_ONLY_TIMING = ("link", "links", "fidelity", "may_fall_back", "notes")
 
 
 class Attempt:
     def __init__(self, folder: Folder, run_id: str, repeat: int, job: dict[str, Any], scratch: Path) -> None:
         self._spec, self._timeout = job["spec"], job["timeout"]
-        self._run_id, self._place = run_id, folder.run(run_id, repeat)
+        self._place = folder.run(run_id, repeat)
         self._many = "servers" in self._spec
         self._links = parties.links(self._spec)
         self._commander = parties.Commander(folder, run_id, self._spec, scratch)
-        computed = {key: value for key, value in self._spec.items() if key not in _ONLY_TIMING}
-        self._together = folder.together(content_id("e", [computed, platform.node()]), repeat)
+        self._execution = Execution(folder, run_id, repeat, job, self._commander)
         self._untimed: traces.Traces = {}
         self._floors: dict[int, float] = {}
         self._found: dict[str, Any] = {}
@@ -69,29 +65,14 @@ class Attempt:
         if fidelity == "emulated":
             execution = netsim.emulate(self._links, self._commander.apart(self._place), logs, self._timeout)
             return execution, self._checked(traces.read_apart(self._place, self._links))
-        if not self._many:
-            netsim.run_local(self._commander.apart(self._place), logs, self._timeout)
-            self._untimed = self._checked(traces.read_apart(self._place, self._links))
-        elif not self._untimed:
-            self._untimed = self._checked(self._run_together(logs))
+        if not self._untimed:
+            self._untimed = self._checked(self._execution.run())
+            self._execution.mark_used()
+        if self._execution.shared_with:
+            self._found["shares_execution_with"] = self._execution.shared_with
         timing = self._replay() if fidelity == "replayed" else netsim.model(self._links, self._untimed)
         traces.write(self._place, timing.traces)
-        if self._many:
-            (self._together / f"used-by-{self._run_id}").touch()
         return timing, timing.traces
-
-    def _run_together(self, logs: Path) -> traces.Traces:
-        """Runs that differ only in their links share one execution. One that asks again gets a fresh one."""
-        users = sorted(path.name.removeprefix("used-by-") for path in self._together.glob("used-by-*"))
-        if users and self._run_id not in users:
-            self._found["shares_execution_with"] = users
-        else:
-            shutil.rmtree(self._together, ignore_errors=True)
-            self._together.mkdir(parents=True)
-            netsim.run_local(self._commander.together(self._together), logs, self._timeout)
-        for result in self._together.glob("result-*.items"):
-            shutil.copyfile(result, self._place / result.name)
-        return traces.read_together(self._together)
 
     def _replay(self) -> netsim.Timing:
         if not self._many:

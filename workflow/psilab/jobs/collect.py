@@ -1,5 +1,6 @@
 """Gathers the records of the plan's own jobs, and of no others, into the three tables."""
 
+import shutil
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +22,7 @@ def main(folder: Folder, plan_id: str) -> None:
     plan = read_json(folder.plan(plan_id))
     folder.collected.unlink(missing_ok=True)
     folder.report.unlink(missing_ok=True)
+    shutil.rmtree(folder.shared_executions, ignore_errors=True)
     notes: dict[str, None] = dict.fromkeys(plan["manifest"]["notes"])
     write_csv(folder.table("runs"), plan["run_columns"], _run_rows(folder, plan, notes))
     join_csv(folder.table("measurements"), MEASUREMENT_COLUMNS, _measurement_files(folder, plan))

@@ -1,7 +1,7 @@
 """From the parties' traces to the cost columns of runs.csv and the rows of measurements.csv."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from psilab.jobs.traces import Traces
@@ -53,18 +53,26 @@ def measurements(traces: Traces) -> Iterator[dict[str, Any]]:
         }
 
 
-def cost_columns(traces: Traces, queries: int) -> dict[str, float]:
+def mean_costs(traces: Traces, times: Mapping[int, int]) -> dict[str, float]:
+    """Of the set-up and of the mean query. `times` says how many queries each stage stands for."""
     totals = {
         f"{phase}_{cost}": 0.0
         for phase in ("setup", "online")
         for cost in ("seconds", "cpu_seconds", "bytes")
     }
     for stage, seconds in stage_seconds(traces).items():
-        totals["online_seconds" if stage else "setup_seconds"] += seconds
+        totals["online_seconds" if stage else "setup_seconds"] += times[stage] * seconds
     for event in (event for trace in traces.values() for event in trace["events"]):
-        phase = "online" if event["query"] else "setup"
-        totals[f"{phase}_cpu_seconds"] += event["cpu_seconds"]
-        totals[f"{phase}_bytes"] += event["bytes"] if event["kind"] == "send" else 0
+        phase, weight = "online" if event["query"] else "setup", times[event["query"]]
+        totals[f"{phase}_cpu_seconds"] += weight * event["cpu_seconds"]
+        totals[f"{phase}_bytes"] += weight * event["bytes"] if event["kind"] == "send" else 0
+    queries = sum(times.values()) - times[0]
     means = {key: round(total / (queries if "online" in key else 1), 9) for key, total in totals.items()}
-    whole = {key: int(value) for key, value in means.items() if key.endswith("bytes") and value.is_integer()}
-    return means | whole | {"peak_rss_bytes": max(trace["peak_rss_bytes"] for trace in traces.values())}
+    return means | {
+        key: int(value) for key, value in means.items() if key.endswith("bytes") and value.is_integer()
+    }
+
+
+def cost_columns(traces: Traces, queries: int) -> dict[str, float]:
+    peak = max(trace["peak_rss_bytes"] for trace in traces.values())
+    return mean_costs(traces, dict.fromkeys(range(queries + 1), 1)) | {"peak_rss_bytes": peak}

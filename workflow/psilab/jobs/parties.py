@@ -22,12 +22,13 @@ def links(spec: dict[str, Any]) -> dict[str, netsim.Link]:
         # The study gives the small party's link. The large party's mirrors it, so each way has its rate.
         return {"large": dataclasses.replace(link, up=link.down, down=link.up), "small": link}
     leader, client = (netsim.Link(**spec["links"][party]) for party in ("leader", "client"))
-    found = {"dealer": leader, "leader": leader, "small": client}
+    outsourced = "in_turn" not in spec
+    found = ({"dealer": leader, "leader": leader} if outsourced else {}) | {"small": client}
     servers = (
         link for one in spec["links"]["servers"] for link in [netsim.Link(**one["link"])] * one["count"]
     )
     for number, link in enumerate(servers, 1):
-        found[f"server-{number}"] = found[f"owner-{number}"] = link
+        found |= {f"{role}-{number}": link for role in (("server", "owner") if outsourced else ("server",))}
     return found
 
 
@@ -41,33 +42,35 @@ class Commander:
 
     def apart(self, out: Path) -> Commands:
         """One process a party."""
-        own = self._many_parties() if "servers" in self._spec else self._two_parties()
-        ending: list[Word] = ["--out", out, "--time-scale", netsim.TimeScale(), "--sync"]
-        program = engine.program()
-        return {
-            name: [program, "party", self._run, "--role", name, *words, *ending]
-            for name, words in own.items()
-        }
+        if "servers" in self._spec:
+            return _launched(self._run, self._many_parties(), out)
+        return self.instance(self._run, self._folder.items(self._spec["sets"]["large"]), out)
+
+    def held_sets(self) -> list[Path]:
+        """One a live server."""
+        return self._cut("large", self._spec["held_sizes"])
 
     def together(self, out: Path) -> Commands:
         sets = [
-            *_each("--large", self._cut("large", self._spec["held_sizes"])),
+            *_each("--large", self.held_sets()),
             *_each("--small", self._small),
         ]
         return {TOGETHER: [engine.program(), "together", self._run, *sets, "--out", out]}
 
-    def _two_parties(self) -> Commands:
-        large: list[Word] = ["--set", self._folder.items(self._spec["sets"]["large"])]
+    def instance(self, run: Path, held: Path, out: Path) -> Commands:
+        """Two parties."""
+        large: list[Word] = ["--set", held]
         if "updates" in self._spec:
             parts = self._cut("updates", updates.sizes(self._spec))
             large += [*_each("--insert", parts[0::2]), *_each("--delete", parts[1::2])]
-        return {
+        own: Commands = {
             "large": ["--listen", netsim.Endpoint("large"), *large],
             "small": ["--connect", netsim.Endpoint("large"), *_each("--set", self._small)],
         }
+        return _launched(run, own, out)
 
     def _many_parties(self) -> Commands:
-        held = self._cut("large", self._spec["held_sizes"])
+        held = self.held_sets()
         commands: Commands = {}
         for party in engine.parties(self._run):
             name = party["name"]
@@ -83,6 +86,13 @@ class Commander:
         for path, part in zip(paths, whole.split(sizes), strict=True):
             path.write_bytes(part.packed())
         return paths
+
+
+def _launched(run: Path, own: Commands, out: Path) -> Commands:
+    ending: list[Word] = ["--out", out, "--time-scale", netsim.TimeScale(), "--sync"]
+    return {
+        name: [engine.program(), "party", run, "--role", name, *words, *ending] for name, words in own.items()
+    }
 
 
 def _each(option: str, paths: Iterable[Path]) -> Iterator[Word]:

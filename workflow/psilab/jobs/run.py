@@ -14,6 +14,7 @@ from psilab.jobs import costs, events
 from psilab.jobs.attempt import Attempt
 from psilab.jobs.csv_files import write_csv
 from psilab.jobs.parties import TOGETHER
+from psilab.plan import fidelity
 from psilab.study.quantities import show_bytes
 
 _OF_AN_EARLIER_TRY = ("output*.txt", "result-*.items", "trace-*.json", "traces.jsonl.gz", "measurements.csv")
@@ -31,7 +32,11 @@ def main(folder: Folder, run_id: str, repeat: str) -> None:
             earlier.unlink()
     result: dict[str, Any] = {"status": "ok", "reason": "", "probes": []}
     result |= dict.fromkeys(("fidelity", "setup_fidelity", "time_scale", "compute_method"))
-    if skip := job["skip"] or _lack_of_disk(folder, job["spec"].get("disk_bytes", 0)):
+    if (
+        skip := job["skip"]
+        or fidelity.why_too_big(job["needs"])
+        or _lack_of_disk(folder, job["spec"].get("disk_bytes", 0))
+    ):
         result |= {"status": "skipped", "reason": skip}
     else:
         try:

@@ -33,6 +33,11 @@ def read_together(place: Path) -> Traces:
         raise unusable(TOGETHER, fault) from None
 
 
+def write_together(place: Path, traces: Traces) -> None:
+    with (place / "traces.jsonl").open("w", encoding="utf-8") as file:
+        file.writelines(f"{json.dumps(trace)}\n" for trace in traces.values())
+
+
 def unusable(party: str, fault: Exception) -> netsim.PartyFailed:
     return netsim.PartyFailed(party, f"it left no usable trace: {fault}")
 

@@ -26,6 +26,7 @@ class Plan:
     run_rows: list[columns.Row]  # One a point, with its `repeats`.
     hashing_columns: list[str]
     trial_groups: list[dict[str, Any]]
+    calibration: dict[str, Any] | None
 
     def for_collect(self) -> dict[str, Any]:
         names = ("manifest", "run_columns", "run_rows", "hashing_columns", "trial_groups")
@@ -76,6 +77,7 @@ def build_plan(checked: Checked) -> Plan:
         run_rows=run_rows,
         hashing_columns=[*lab.COLUMNS, *own_hashing_columns],
         trial_groups=groups,
+        calibration=checked.calibration,
     )
 
 

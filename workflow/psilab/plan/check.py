@@ -1,6 +1,7 @@
 """Finds every problem in a study: in its keys, its set files, its parameters and its report."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +25,17 @@ class Checked:
     trial_points: dict[str, list[trials.Point]]
     chooser: SetChooser
     report: dict[str, Any]
+    calibration: dict[str, Any] | None = None
+    unfit: dict[str, str] = field(default_factory=dict)  # Protocols that were dropped, with the reason.
 
     def notes(self) -> list[str]:
         return list(dict.fromkeys(note for experiment in self.study.experiments for note in experiment.notes))
 
 
-def check_study(path: Path) -> Checked:
-    """Raises Refusal, with all the problems."""
+def check_study(
+    path: Path, calibrate: Callable[[], dict[str, Any]] | None = None, drop_unfit: bool = False
+) -> Checked:
+    """Raises Refusal, with all the problems. Without `calibrate`, `auto` chooses for a typical machine."""
     problems = Problems(str(path))
     study = read_study(path, problems)
     checked = Checked(study, {}, {}, [], {}, SetChooser(path.parent, problems), {})
@@ -41,8 +46,16 @@ def check_study(path: Path) -> Checked:
         if kind := _kind(experiment, points, problems):
             _check_experiment(checked, experiment, kind, points, problems)
             known[experiment.name] = _columns(kind, checked.swept[experiment.name])
-    runs.resolve(checked.run_points, checked.chooser, problems)
     checked.report = views.read_report(study.top, known, problems)
+    if calibrate and checked.run_points and not problems:
+        checked.calibration = calibrate()
+    runs.resolve(checked.run_points, checked.calibration and checked.calibration["costs"])
+    if drop_unfit:
+        unfit = [point for point in checked.run_points if point.answer["errors"]]
+        checked.unfit = {one.request["protocol"]: one.answer["errors"][0]["message"] for one in unfit}
+        checked.run_points = [point for point in checked.run_points if not point.answer["errors"]]
+    for point in checked.run_points:
+        runs.check_answer(point, checked.chooser, problems)
     problems.refuse_if_any()
     return checked
 

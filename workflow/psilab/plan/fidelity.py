@@ -4,13 +4,14 @@ from typing import Any
 
 from psilab import machine
 from psilab.errors import plural
-from psilab.plan.set_choice import BYTES_A_NUMBER
 from psilab.study.quantities import show_bytes
 
 Answer = dict[str, Any]
 
 # Beyond this many, servers that each have a process mostly wait for a core.
 _FEW_SERVERS = 8
+# Verifying holds a set as stored, and again as sorted keys.
+BYTES_A_NUMBER = 24
 
 
 def chosen(asked: str, answer: Answer, servers: int, no_namespaces: str | None) -> str:
@@ -26,6 +27,8 @@ def chosen(asked: str, answer: Answer, servers: int, no_namespaces: str | None) 
 
 def why_not_emulated(answer: Answer, servers: int) -> str:
     layout = answer.get("layout", {})
+    if "in_turn" in answer:
+        return "a client that asks them in turn is a new process for each"
     if layout.get("live_servers", servers) < servers:
         return f"only {layout['live_servers']:,} of the {servers:,} servers are live"
     return "the servers' time is extrapolated" if layout.get("extrapolate") else ""
@@ -40,14 +43,29 @@ def crowding(servers: int, threads: int) -> str:
     )
 
 
-def why_skipped(spec: dict[str, Any], answer: Answer, no_namespaces: str | None) -> str:
-    if (threads := max(spec["threads"].values())) > machine.cores():
-        return f"it needs {threads} threads, and this machine has {machine.cores()}"
-    if (needed := _memory_bytes(spec["fidelity"], answer)) > machine.memory_bytes():
+def needs(spec: dict[str, Any], answer: Answer) -> dict[str, int]:
+    """`threads` are one party's, and `cores` keep all that run at once from waiting for each other."""
+    threads = spec["threads"]
+    at_once = answer["layout"]["live_servers"] if "layout" in answer and spec["fidelity"] == "emulated" else 1
+    return {
+        "threads": max(threads.values()),
+        "cores": threads["small"] + at_once * threads["large"],
+        "memory_bytes": _memory_bytes(spec["fidelity"], answer),
+    }
+
+
+def why_too_big(needed: dict[str, int]) -> str:
+    if needed["threads"] > machine.cores():
+        return f"it needs {needed['threads']} threads, and this machine has {machine.cores()}"
+    if needed["memory_bytes"] > machine.memory_bytes():
         has = show_bytes(machine.memory_bytes())
-        return f"it needs about {show_bytes(needed)} of memory, and this machine has {has}"
-    if no_namespaces and spec["fidelity"] != "modelled":
-        return f"this machine cannot give fidelity {spec['fidelity']}: {no_namespaces}"
+        return f"it needs about {show_bytes(needed['memory_bytes'])} of memory, and this machine has {has}"
+    return ""
+
+
+def why_not_timed(fidelity: str, no_namespaces: str | None) -> str:
+    if no_namespaces and fidelity != "modelled":
+        return f"this machine cannot give fidelity {fidelity}: {no_namespaces}"
     return ""
 
 

@@ -7,7 +7,7 @@ from psilab import engine
 from psilab.errors import Problems, quote, suggest
 from psilab.files import content_id
 from psilab.folder import FORMAT_VERSION
-from psilab.plan import columns, fidelity
+from psilab.plan import columns, fidelity, in_turn
 from psilab.plan.servers import LAYOUT, ServerChooser, Servers, refuse_server_keys
 from psilab.plan.set_choice import Choice, SetChooser, size_of
 from psilab.study import model, parameters
@@ -24,9 +24,19 @@ class Run:
     """Points that come to the same run share it."""
 
     spec: dict[str, Any]  # What run.yaml holds.
+    memory_bytes: int  # The largest party's.
+    needs: dict[str, int]  # Of the machine that runs it.
+    no_fidelity: str  # Why this machine cannot time it as asked.
     repeats: int = 0
     timeout: float = 0.0
-    skip: str = ""  # Why this machine cannot do it.
+
+    @property
+    def too_big(self) -> str:
+        return fidelity.why_too_big(self.needs)
+
+    @property
+    def skip(self) -> str:
+        return self.too_big or self.no_fidelity
 
 
 @dataclass
@@ -104,7 +114,7 @@ def check_point(
     network = network_of(settings, profiles, problems)
     protocol = _protocol(settings, experiment, problems)
     servers = None
-    if protocol.get("many_servers") if protocol else "servers" in settings:
+    if "servers" in settings or (protocol and protocol.get("many_servers")):
         servers = ServerChooser(settings, experiment, profiles, chooser, problems).choose()
         # What synthetic servers hold is for `resolve` to say.
         large = (servers.pool or 0) if servers else None
@@ -142,9 +152,9 @@ def check_point(
     if protocol["result"] == "union" and not choice.synthetic:
         request["longest_item"] = choice.longest_item
     point = Point(experiment, settings, network, choice, servers, written, request)
+    request["threads"] = point.threads
     if servers:
-        largest = max(group.large_size for group in servers.groups)
-        request |= servers.request(settings) | {"large_size": largest, "threads": point.threads}
+        request |= servers.request(settings) | {"large_size": max(one.large_size for one in servers.groups)}
     return point
 
 
@@ -177,17 +187,18 @@ def _preset(settings: Layer, protocol: dict[str, Any], problems: Problems) -> An
     return BAD
 
 
-def resolve(points: list[Point], chooser: SetChooser, problems: Problems) -> None:
-    for point, answer in zip(points, engine.resolve([point.request for point in points]), strict=True):
-        point.answer = answer
-        for error in answer["errors"]:
-            problems.add(_line_at_fault(point, error["key"]), error["key"], error["message"])
-        if not answer["errors"]:
-            _check_answer(point, chooser, problems)
+def resolve(points: list[Point], costs: engine.Costs) -> None:
+    for point, answer in zip(points, engine.resolve([point.request for point in points], costs), strict=True):
+        of_two_parties = point.servers and not answer["errors"] and "layout" not in answer
+        point.answer = in_turn.complete(point.request, answer, costs) if of_two_parties else answer
 
 
-def _check_answer(point: Point, chooser: SetChooser, problems: Problems) -> None:
+def check_answer(point: Point, chooser: SetChooser, problems: Problems) -> None:
     answer, choice, experiment = point.answer, point.choice, point.experiment
+    for error in answer["errors"]:
+        problems.add(_line_at_fault(point, error["key"]), error["key"], error["message"])
+    if answer["errors"]:
+        return
     if point.servers and not point.servers.pool:
         choice.large = sum(answer["held_sizes"])
     chooser.fits_width(point.settings, choice, answer["item_bits"], experiment.line, answer.get("updates"))
@@ -223,7 +234,11 @@ def name_runs(points: list[Point], chooser: SetChooser, no_namespaces: str | Non
                 for key in ("protocol", "preset", "large_size", "small_sizes", "synthetic")
             },
             **{key: point.answer[key] for key in ("item_bits", "parameters")},
-            **{key: point.answer[key] for key in ("updates", "held_sizes") if point.answer.get(key)},
+            **{
+                key: point.answer[key]
+                for key in ("updates", "held_sizes", "in_turn")
+                if point.answer.get(key)
+            },
             **_layout(point),
             "threads": point.threads,
             "sets": chooser.register(point.choice, point.answer["item_bits"], point.answer.get("updates")),
@@ -240,7 +255,9 @@ def name_runs(points: list[Point], chooser: SetChooser, no_namespaces: str | Non
                 **{key: point.answer[key] for key in ("figures", "disk_bytes") if key in point.answer},
                 "may_fall_back": True,
             }
-            runs[point.run_id] = Run(spec, skip=fidelity.why_skipped(spec, point.answer, no_namespaces))
+            needs = fidelity.needs(spec, point.answer)
+            no_fidelity = fidelity.why_not_timed(spec["fidelity"], no_namespaces)
+            runs[point.run_id] = Run(spec, point.answer["memory_bytes"], needs, no_fidelity)
         if identity["fidelity"] == "emulated" and (
             note := fidelity.crowding(point.server_count, point.threads["large"])
         ):

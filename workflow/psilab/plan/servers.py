@@ -14,7 +14,8 @@ from psilab.study.networks import Network, Profiles, network_of
 from psilab.study.settings import BAD, Layer, line_of, value_of
 
 LAYOUT = ("topology", "fanout", "threshold", "live_servers", "dropouts", "extrapolate")
-_KEYS = ("servers", "leader", "client", *LAYOUT)
+_KEYS = ("leader", "client", *LAYOUT)
+_IN_TURN_TOO = ("client", "live_servers")
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,16 @@ def _joined(counted: Iterable[tuple[int, dict[str, Any]]]) -> list[dict[str, Any
 def refuse_server_keys(point: Layer, protocol: str, able: list[str], problems: Problems) -> None:
     remedy = f"Remove it, or choose from: {', '.join(able)}" if able else "Remove it"
     for key, setting in point.items():
-        if (name := key.partition(".")[0]) in _KEYS and not setting.inherited:
+        if (name := key.partition(".")[0]) not in _KEYS or setting.inherited:
+            continue
+        if name not in _IN_TURN_TOO:
             problems.add(
-                setting.line, name, f"applies to many servers, but {protocol} has two parties. {remedy}"
+                setting.line,
+                name,
+                f"applies to many servers at once, but {protocol} has two parties. {remedy}",
             )
+        elif "servers" not in point:
+            problems.add(setting.line, name, "applies to many servers. Give `servers`, or remove it")
 
 
 class ServerChooser:

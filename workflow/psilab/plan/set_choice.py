@@ -10,6 +10,7 @@ from typing import Any
 from psilab import machine
 from psilab.errors import Problems
 from psilab.files import content_id
+from psilab.plan.fidelity import BYTES_A_NUMBER
 from psilab.sets import storage
 from psilab.sets.pool import pooled
 from psilab.sets.reader import FileSet, FileSpec, read_set
@@ -22,8 +23,6 @@ from psilab.study.settings import BAD, Layer, line_of, value_of
 MOST_QUERIES = 10_000
 # Raise this whenever the same recipe would give other items.
 _GENERATOR_VERSION = 1
-# Verifying holds a set as stored, and again as sorted keys.
-BYTES_A_NUMBER = 24
 _BYTES_A_TEXT = 160
 
 Source = int | FileSet

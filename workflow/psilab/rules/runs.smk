@@ -1,10 +1,12 @@
-# A timed run claims every core here, and the machine's lock against other studies.
 rule run_protocol:
     input:
         lambda wildcards: session.run_inputs(wildcards.run_id, wildcards.repeat),
     output:
         folder.execution("{run_id}", "{repeat}"),
-    threads: workflow.resource_settings.cores or 1
+    threads: timed_cores
+    resources:
+        mem_mb=asked(asks.run_megabytes, "run_id"),
+        runtime=asked(asks.run_minutes, "run_id"),
     shell:
         "{JOB} run {wildcards.run_id} {wildcards.repeat}"
 
@@ -16,6 +18,9 @@ rule verify:
     output:
         folder.record("{run_id}", 1),
     priority: 1
+    resources:
+        mem_mb=asked(asks.verify_megabytes, "run_id"),
+        runtime=30,
     shell:
         "{JOB} verify {wildcards.run_id} 1"
 
@@ -26,6 +31,9 @@ rule verify_repeat:
     output:
         folder.record("{run_id}", "{repeat}"),
     priority: 1
+    resources:
+        mem_mb=asked(asks.verify_megabytes, "run_id"),
+        runtime=30,
     shell:
         "{JOB} verify {wildcards.run_id} {wildcards.repeat}"
 
@@ -35,5 +43,8 @@ rule trials:
         lambda wildcards: session.trial_inputs(wildcards.job_id),
     output:
         folder.trials("{job_id}"),
+    resources:
+        mem_mb=asked(asks.trials_megabytes, "job_id"),
+        runtime=asked(asks.trials_minutes, "job_id"),
     shell:
         "{JOB} trials {wildcards.job_id}"

@@ -13,5 +13,8 @@ rule make_set:
         lambda wildcards: session.set_inputs(wildcards.set_id),
     output:
         folder.items("{set_id,s[0-9a-f]+}"),
+    resources:
+        mem_mb=asked(asks.set_megabytes, "set_id"),
+        runtime=30,
     shell:
         "{JOB} make_set {wildcards.set_id}"

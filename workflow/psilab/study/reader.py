@@ -37,6 +37,11 @@ class Study:
         return RESOLVED_HEADER + text.getvalue()
 
 
+def is_resolved(path: Path) -> bool:
+    """Whether psilab wrote this study into a results folder."""
+    return path.is_file() and path.read_bytes().startswith(RESOLVED_HEADER.encode()[:34])
+
+
 def read_study(path: Path, problems: Problems) -> Study:
     root = document.load(path, problems)
     given = dict(entries(root, "the study", problems))

@@ -1,0 +1,99 @@
+"""The map of which protocol is quickest, over the size of a set and the link."""
+
+import pandas as pd
+from matplotlib.patches import Patch, Rectangle
+
+from psilab_analysis import grouping, labels, style, timing, units
+from psilab_analysis.document import Block, Figure, Row, Table
+from psilab_analysis.plots.axes import add_footnote, add_legend
+from psilab_analysis.points import INSECURE, Points
+
+_MOST_PLACES = 8
+
+
+def winners_blocks(points: Points) -> list[Block]:
+    """Where an experiment varies the protocol, a size and the bandwidth. Insecure ones do not compete."""
+    rows = points.ok[~points.ok["protocol"].str.endswith(INSECURE)]
+    size = next(iter(grouping.varying(rows, ["large_size", "servers", "small_size"])), None)
+    if not size or len(grouping.varying(rows, ["protocol", "bandwidth"])) < 2:
+        return []
+    if max(grouping.levels(rows, [key]) for key in (size, "bandwidth")) > _MOST_PLACES:
+        return []
+    rows = rows.assign(total=rows["setup_seconds"] + rows["queries"] * rows["online_seconds"])
+    job = ["large_size", "small_size", "servers", "queries", "threads", "machine", "bandwidth", "rtt"]
+    fixed = {}
+    for key in job:
+        if not grouping.determine(rows, [size, "bandwidth"], [key]):
+            fixed[key] = rows[key].iloc[-1]
+            rows = rows[rows[key] == fixed[key]]
+    found = pd.DataFrame(
+        [_winner(values, group, points.keys) for values, group in grouping.groups(rows, [size, "bandwidth"])]
+    )
+    held = f" At {labels.phrase(fixed)}." if fixed else ""
+    caption = f"The quickest protocol for a whole run, with its time and its lead over the next.{held}"
+    name = f"{points.experiment.name}-winners"
+    header: list[Row] = [[labels.label(size), "Bandwidth", "Quickest", "Time", "Next", "Time"]]
+    cells: list[Row] = [
+        [
+            *(labels.show(key, one[key]) for key in (size, "bandwidth")),
+            *(
+                text
+                for who in ("winner", "runner_up")
+                for text in (one[who], units.seconds(one[f"{who}_seconds"]))
+            ),
+        ]
+        for one in found.to_dict("records")
+    ]
+    table = Table(
+        name,
+        "The two quickest protocols at each place of the map.",
+        header,
+        cells,
+        found,
+        3,
+        [timing.statement(rows)],
+    )
+    return [_figure(name, caption, found, size, timing.statement(rows)), table]
+
+
+def _winner(values: dict[str, object], rows: pd.DataFrame, keys: list[str]) -> dict[str, object]:
+    """A protocol competes with its best setting."""
+    settings = rows.groupby(list(dict.fromkeys(["protocol", *keys])), dropna=False)["total"].median()
+    best = settings.groupby(level="protocol").min().sort_values()
+    (first, seconds), (second, slower) = [*best.items(), (units.MISSING, float("nan"))][:2]
+    return {
+        **values,
+        "winner": first,
+        "winner_seconds": seconds,
+        "runner_up": second,
+        "runner_up_seconds": slower,
+    }
+
+
+def _figure(name: str, caption: str, found: pd.DataFrame, size: str, footnote: str) -> Figure:
+    across, up = (
+        found[key].drop_duplicates().sort_values().reset_index(drop=True) for key in (size, "bandwidth")
+    )
+    names = list(found["winner"].unique())
+    colours = dict(zip(names, style.colours(len(names)), strict=True))
+    drawing, (axes,) = style.new_figure(height=0.7 + 0.45 * len(up))
+    for one in found.to_dict("records"):
+        x, y = pd.Index(across).get_loc(one[size]), pd.Index(up).get_loc(one["bandwidth"])
+        assert isinstance(x, int)
+        assert isinstance(y, int)
+        axes.add_patch(
+            Rectangle((x - 0.49, y - 0.47), 0.98, 0.94, color=colours[one["winner"]], alpha=0.35, linewidth=0)
+        )
+        lead = one["runner_up_seconds"] / one["winner_seconds"]
+        detail = units.seconds(one["winner_seconds"]) + (
+            "" if pd.isna(lead) else f", {units.digits(lead, 2)}×"
+        )
+        axes.text(x, y + 0.14, one["winner"], ha="center", va="center", fontweight="bold")
+        axes.text(x, y - 0.2, detail, ha="center", va="center", fontsize=6.5)
+    axes.set(xlim=(-0.5, len(across) - 0.5), ylim=(-0.5, len(up) - 0.5), xlabel=labels.label(size))
+    axes.set_xticks(range(len(across)), [labels.show(size, value) for value in across])
+    axes.set_yticks(range(len(up)), [labels.show("bandwidth", value) for value in up])
+    axes.grid(False)
+    add_legend(drawing, [Patch(color=colour, alpha=0.35) for colour in colours.values()], names, "")
+    add_footnote(drawing, footnote)
+    return Figure(name, caption, drawing)

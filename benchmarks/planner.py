@@ -1,0 +1,131 @@
+"""Holds the planner's predictions and choices against measurements, on shapes drawn from a seed.
+
+    .venv/bin/python benchmarks/planner.py [--shapes 20] [--seed 1] [--repeats 3] [--out DIR]
+
+No shape is one that the calibration times. Each runs every secure two-party protocol for its result, on a
+modelled link, and a quarter also run the presets. A measurement is the median of the repeats.
+Exits with 1 if a target is missed.
+"""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from harness import Line, judge
+
+from psilab import engine
+
+NETWORKS = ["lan", "wan-200", "wan-100", "wan-10", "wan-1"]
+# For each protocol with presets: what makes `auto` give up the guarantees that they give up.
+AS_WEAK: dict[str, dict[str, int]] = {
+    "cm25": {"fhe.flooding_bits": 0},
+    "clr17": {"fhe.flooding_bits": 0},
+    "ra18": {"hashing.fingerprint_bits": 16},
+    "tclz23": {"fhe.flooding_bits": 0},
+}
+PRESETS = {
+    "cm25": ["fast-setup", "fast-intersection"],
+    "clr17": ["SEAL8192-2"],
+    "ra18": ["paper"],
+    "tclz23": ["pub", "sym"],
+}
+
+
+def experiments(count: int, seed: int) -> Iterator[tuple[str, dict[str, Any]]]:
+    draw = random.Random(seed)
+    for number in range(count):
+        result = "union" if number % 4 == 3 else "intersection"
+        sets = {"large": int(2 ** draw.uniform(13, 19.5)), "small": int(2 ** draw.uniform(2, 11.5))}
+        shape = {"sets": sets, "network": draw.choice(NETWORKS), "queries": draw.choice([1, 2, 4])}
+        names = [
+            name
+            for name, one in engine.protocols().items()
+            if one["result"] == result and not one["insecure"] and not one["many_servers"]
+        ]
+        yield f"shape-{number}", shape | {"sweep": {"protocol": names}}
+        for name in filter(PRESETS.__contains__, names if number % 8 in (2, 3) else []):
+            narrow = sets | {"item_bits": 28, "small": min(sets["small"], 64 if name == "cm25" else 5535)}
+            cases = [*({"preset": one} for one in PRESETS[name]), {}, AS_WEAK[name]]
+            yield f"presets-{number}-{name}", shape | {"protocol": name, "sets": narrow, "cases": cases}
+
+
+def measure(arguments: argparse.Namespace, folder: Path) -> pd.DataFrame:
+    """One row a run, with each cost as measured and as predicted."""
+    study, results = folder / "planner.yaml", folder / "results"
+    content = {"repeats": arguments.repeats, "defaults": {"fidelity": "modelled"}}
+    study.write_text(
+        json.dumps(content | {"experiments": dict(experiments(arguments.shapes, arguments.seed))})
+    )
+    psilab = [sys.executable, "-m", "psilab"]
+    done = subprocess.run(
+        [*psilab, "run", study, "--out", results, "--", "runs"], capture_output=True, check=False
+    )
+    if done.returncode:
+        sys.exit(done.stderr.decode()[-2000:])
+    plan = json.loads(subprocess.check_output([*psilab, "plan", study, "--out", results, "--json"]))
+    rows = pd.DataFrame(plan)
+    predicted = pd.DataFrame(list(rows["predicted"]))
+    measured = pd.read_csv(results / "runs.csv").groupby("run_id")[list(predicted)].median()
+    rows = rows.join(measured, on="run_id").join(predicted.add_prefix("predicted_"))
+    for prefix in ("", "predicted_"):
+        for cost in ("seconds", "cpu_seconds", "bytes"):
+            rows[prefix + cost] = (
+                rows[f"{prefix}setup_{cost}"] + rows["queries"] * rows[f"{prefix}online_{cost}"]
+            )
+    return rows
+
+
+def accuracy(rows: pd.DataFrame) -> Iterator[Line]:
+    """Of a whole run: the set-up and its queries."""
+    for cost, most in (("bytes", 0.02), ("seconds", 0.25), ("cpu_seconds", None)):
+        errors = (rows[f"predicted_{cost}"] / rows[cost] - 1).abs()
+        yield f"{cost}: median error of {len(rows)} runs", errors.median(), None
+        yield f"{cost}: share of runs off by over {most or 0.25:.0%}", (errors > (most or 0.25)).mean(), None
+        yield f"{cost}: largest error", errors.max(), most
+
+
+def choices(rows: pd.DataFrame) -> Iterator[Line]:
+    shapes = [group for name, group in rows.groupby("experiment") if str(name).startswith("shape")]
+    advised = [
+        group.sort_values("predicted_seconds")["seconds"].iloc[0] / group["seconds"].min() for group in shapes
+    ]
+    yield "advised / measured winner, at worst", max(advised), 1.15
+    for name, group in rows[rows["experiment"].str.startswith("presets")].groupby("protocol"):
+        ratios = [
+            [
+                auto / case["seconds"][case["preset"].notna()].min()
+                for auto in case["seconds"][case["preset"].isna()]
+            ]
+            for _, case in group.groupby("experiment")
+        ]
+        yield f"{name}: auto / best preset, at worst", max(each[0] for each in ratios), 1.1
+        yield f"{name}: the same with a preset's guarantees", max(each[-1] for each in ratios), 1.1
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    for option, default in (("--shapes", 20), ("--seed", 1), ("--repeats", 3)):
+        parser.add_argument(option, type=int, default=default)
+    parser.add_argument(
+        "--out", type=Path, help="keeps the study, its results and runs-and-predictions.csv here"
+    )
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = arguments.out or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        rows = measure(arguments, folder)
+        rows.drop(columns="predicted").to_csv(folder / "runs-and-predictions.csv", index=False)
+    judge([*accuracy(rows), *choices(rows)])
+
+
+if __name__ == "__main__":
+    main()

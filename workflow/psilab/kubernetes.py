@@ -1,0 +1,93 @@
+"""Runs Snakemake's job scripts as Kubernetes jobs, for the profile `kubernetes`. See docs/installing.md."""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from psilab.errors import Refusal
+
+_SETTINGS = {
+    "PSILAB_IMAGE": "the image that psilab itself runs in",
+    "PSILAB_CLAIM": "a ReadWriteMany volume claim that holds the results folder",
+    "PSILAB_MOUNT": "where that volume is mounted here",
+}
+_TIMED_RULE = "run_protocol"
+
+
+def manifest(rule: str, cores: int, megabytes: int, minutes: int, script: Path) -> dict[str, Any]:
+    if missing := [f"{name} to {meaning}" for name, meaning in _SETTINGS.items() if not os.environ.get(name)]:
+        raise Refusal(f"For the profile kubernetes, set {', and '.join(missing)}.")
+    image, claim, mount = (os.environ[name] for name in _SETTINGS)
+    if not script.resolve().is_relative_to(Path(mount).resolve()):
+        raise Refusal(f"Jobs cannot see the results folder. Give an --out under {mount}.")
+    limits = {"cpu": str(cores), "memory": f"{megabytes}M"}
+    container = {
+        "name": "job",
+        "image": image,
+        "command": ["/bin/sh", str(script.resolve())],
+        "resources": {"requests": limits, "limits": limits},
+        "env": [{"name": "PSILAB_MACHINE", "valueFrom": {"fieldRef": {"fieldPath": "spec.nodeName"}}}],
+        "volumeMounts": [{"name": "results", "mountPath": mount}],
+    }
+    pod: dict[str, Any] = {
+        "restartPolicy": "Never",
+        "containers": [container],
+        "volumes": [{"name": "results", "persistentVolumeClaim": {"claimName": claim}}],
+    }
+    if rule == _TIMED_RULE:
+        # Pods share no lock, so this is what gives a timed run its node.
+        apart = {
+            "labelSelector": {"matchLabels": {"app": "psilab-job"}},
+            "topologyKey": "kubernetes.io/hostname",
+        }
+        pod["affinity"] = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [apart]}}
+    return {
+        "apiVersion": "batch/v1",
+        "kind": "Job",
+        "metadata": {"name": f"psilab-{rule.replace('_', '-')}-{secrets.token_hex(6)}"},
+        "spec": {
+            "backoffLimit": 0,
+            "ttlSecondsAfterFinished": 3600,
+            "template": {
+                "metadata": {"labels": {"app": "psilab-job"}},
+                "spec": pod | {"activeDeadlineSeconds": 60 * minutes},
+            },
+        },
+    }
+
+
+def _kubectl(*words: str, text: str | None = None) -> str:
+    try:
+        done = subprocess.run(["kubectl", *words], input=text, capture_output=True, text=True, check=False)
+    except FileNotFoundError:
+        raise Refusal("The profile kubernetes needs kubectl. Install it, and put it on the PATH.") from None
+    if done.returncode:
+        raise Refusal(f"kubectl {words[0]} failed: {done.stderr.strip()}")
+    return done.stdout
+
+
+def main() -> int:
+    try:
+        match sys.argv[1:]:
+            case ["submit", rule, cores, megabytes, minutes, script]:
+                job = manifest(rule, int(cores), int(megabytes), int(minutes), Path(script))
+                _kubectl("create", "-f", "-", text=json.dumps(job))
+                print(job["metadata"]["name"])
+            case ["status", name]:
+                found = _kubectl("get", "job", name, "--ignore-not-found", "-o", "json")
+                status = json.loads(found).get("status", {}) if found else {"failed": 1}
+                print(
+                    "success" if status.get("succeeded") else "failed" if status.get("failed") else "running"
+                )
+            case ["cancel", *names]:
+                _kubectl("delete", "job", "--ignore-not-found", *names)
+            case _:
+                raise Refusal("Snakemake calls this. To use it: psilab run STUDY --profile kubernetes")
+    except Refusal as refusal:
+        print(refusal, file=sys.stderr)
+        return 2
+    return 0

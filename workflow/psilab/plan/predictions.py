@@ -1,0 +1,79 @@
+"""What a run is expected to cost: the engine forecasts its trace, and netsim's model times that."""
+
+from typing import Any
+
+import psilab_netsim as netsim
+from psilab import engine
+from psilab.jobs import costs, parties, turns
+from psilab.jobs.traces import Traces
+from psilab.plan.build import Plan
+
+Prediction = dict[str, float]
+Stages = list[dict[str, Any]]
+
+# Beyond this many servers in turn, costs are drawn on from those of this many and of half as many.
+_MOST_TURNS = 64
+
+
+def predict(plan: Plan) -> dict[str, Prediction | None]:
+    """The cost columns of each run. None where its protocol has no forecast."""
+    asked = {run_id: _requests(run.spec) for run_id, run in plan.runs.items()}
+    requests = [request | {"forecast": True} for each in asked.values() for request in each]
+    answers = iter(engine.resolve(requests, plan.calibration and plan.calibration["costs"]))
+    found: dict[str, Prediction | None] = {}
+    for run_id, each in asked.items():
+        run = plan.runs[run_id]
+        forecasts = {request["large_size"]: next(answers).get("forecast") for request in each}
+        found[run_id] = (
+            _predict(run.spec, forecasts) | {"peak_rss_bytes": run.memory_bytes}
+            if all(forecasts.values())
+            else None
+        )
+    return found
+
+
+def _requests(spec: dict[str, Any]) -> list[dict[str, Any]]:
+    if "in_turn" in spec:
+        return [turns.instance(spec, one["large_size"]) for one in spec["in_turn"]["instances"]]
+    return [{key: value for key, value in spec.items() if key not in ("link", "links", "fidelity", "sets")}]
+
+
+def _predict(spec: dict[str, Any], forecasts: dict[int, Stages]) -> Prediction:
+    links = parties.links(spec)
+    times = [stage["times"] for stage in forecasts[spec["large_size"]]]
+    if "in_turn" not in spec:
+        return _timed(links, _traces(forecasts[spec["large_size"]]), times)
+
+    servers = turns.servers_of(spec)
+    pairs = {size: _traces(stages) for size, stages in forecasts.items()}
+
+    def of_sample(count: int) -> Prediction:
+        picked = [index * len(servers) // count for index in range(count)]
+        joined = turns.joined(
+            [pairs[servers[one]["large_size"]] for one in picked],
+            [servers[one]["slowdown"] for one in picked],
+        )
+        own = {f"server-{number}": links[f"server-{one + 1}"] for number, one in enumerate(picked, 1)}
+        return _timed(own | {"small": links["small"]}, joined, times)
+
+    if len(servers) <= _MOST_TURNS:
+        return of_sample(len(servers))
+    half, whole = of_sample(_MOST_TURNS // 2), of_sample(_MOST_TURNS)
+    halves = (len(servers) - _MOST_TURNS) / (_MOST_TURNS // 2)
+    return {column: value + halves * max(value - half[column], 0) for column, value in whole.items()}
+
+
+def _traces(stages: Stages) -> Traces:
+    names = ("kind", "peer", "bytes", "seconds", "cpu_seconds")
+    traces: Traces = {}
+    for number, stage in enumerate(stages):
+        for party in dict.fromkeys([*stages[0]["events"], *stage["events"]]):
+            events = stage["events"].get(party, [["compute", "", 0, 0, 0]] if party == "small" else [])
+            traces.setdefault(party, {"peak_rss_bytes": 0, "events": []})["events"] += [
+                dict(zip(names, event, strict=True), query=number) for event in events
+            ]
+    return traces
+
+
+def _timed(links: dict[str, netsim.Link], traces: Traces, times: list[int]) -> Prediction:
+    return costs.mean_costs(netsim.model(links, traces).traces, dict(enumerate(times)))
