@@ -58,6 +58,7 @@ experiments:
     label: The rivals from oblivious transfer
     compare_with: [clr17-table5]
     fidelity: modelled
+    hashing: {functions: 3}
     sweep:
       protocol: [kkrt16, psz16]
       sets.large: [2^16, 2^20, 2^24]

@@ -60,6 +60,7 @@ experiments:
     label: The rivals from oblivious transfer
     compare_with: [cm25-table2, cm25-table3, cm25-table4, cm25-table5, cm25-table6]
     sets: {item_bits: 32}
+    hashing: {functions: 3}
     sweep:
       protocol: [kkrt16, psz16]
       sets.large: [2^16, 2^20, 2^24]

@@ -1,7 +1,7 @@
 # Resende and Aranha: Faster Unbalanced Private Set Intersection (FC 2018). Rebuilds Tables 1 to 4, as
 # tables/ra18-table1 and so on, and measures the updates that the paper describes but does not time.
 #
-# The runs of 2^24 items take nearly all the time, and are the experiments whose names end in -24.
+# The runs of 2^24 items take nearly all the time.
 title: "Faster unbalanced PSI (ra18): Tables 1 to 4"
 seed: 1
 
@@ -30,6 +30,20 @@ experiments:
     sets: {large: 2^24}
     cases: *unbalanced-protocols
     sweep: {sets.small: *small-sizes, network: *links}
+
+  clr17:
+    label: The rival from FHE
+    compare_with: [ra18-table1, ra18-table2]
+    protocol: clr17
+    fidelity: modelled
+    cases: # the rows of its own paper that this one quotes
+      - {preset: SEAL16384-2, sets: {large: 2^24, small: 11041}, options: {partitions: 128, window: 2}}
+      - {preset: SEAL8192-1, sets: {large: 2^24, small: 5535}, options: {partitions: 256, window: 1}}
+      - {preset: SEAL16384-1, sets: {large: 2^20, small: 11041}, options: {partitions: 32, window: 3}}
+      - {preset: SEAL8192-2, sets: {large: 2^20, small: 5535}, options: {partitions: 32, window: 3}}
+      - {preset: SEAL16384-3, sets: {large: 2^16, small: 11041}, options: {partitions: 16, window: 1}}
+      - {preset: SEAL8192-2, sets: {large: 2^16, small: 5535}, options: {partitions: 16, window: 2}}
+    sweep: {network: *links}
 
   balanced:
     label: Sets of one size

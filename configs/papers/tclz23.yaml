@@ -15,7 +15,7 @@ experiments:
     cases:
       - {protocol: tclz23, preset: pub}
       - {protocol: tclz23, preset: sym}
-      - {protocol: jsz22}
+      - {protocol: jsz22, hashing.functions: 3}
     sweep:
       threads: [8, 4, 2, 1]
       network: [lan, wan-100, wan-10, wan-1]

@@ -12,6 +12,8 @@ from pytest import approx
 
 import psilab_netsim as netsim
 from psilab_netsim import Link
+from psilab_netsim.forecast import forecast
+from psilab_netsim.traces import read_scripts
 
 WAN = Link(2e8, 2e8, 0.08)
 
@@ -99,3 +101,8 @@ def test_a_dozen_commands_get_a_dozen_hosts(namespaces, tmp_path):
     execution = netsim.emulate(dict.fromkeys(commands, Link(1e7, 1e7, 0.01)), commands, logs=tmp_path)
     endpoints, networks = zip(*(log.read_text().split() for log in tmp_path.glob("*.log")), strict=True)
     assert len(set(endpoints)) == len(set(networks)) == len(execution.probes) == 12
+
+
+def test_a_short_message_to_thousands_does_not_slow_a_long_replay_down(story):
+    star(story, 2000, 1000).message("leader", "server-0", 10**11)
+    assert forecast(story.on(WAN), read_scripts(story.traces)).time_scale < 1

@@ -156,7 +156,7 @@ class Settings(Section):
     threads: Positive | Threads = _key("Threads a party", 1)
     timeout: Annotated[Duration, Field(gt=0)] = _key("The longest that one run may take", 3600.0)
     servers: Positive | list[ServerGroup] = _key(
-        "How many servers there are, or groups of them. If left out, one for each file, or else 1"
+        "How many servers there are, or groups of them. A two-party protocol runs with each in turn"
     )
     leader: Party = _key("The party that passes the query on, and combines the servers' replies")
     client: Party = _key("The small party, where there are servers")

@@ -1,4 +1,4 @@
-"""Writes docs/reference.md and configs/schema.json. In the checkout: python -m psilab.study.reference"""
+"""Writes the reference, the schema and full.yaml. In the checkout: python -m psilab.study.reference"""
 
 import json
 import typing
@@ -8,6 +8,7 @@ from typing import Any
 
 from psilab import engine, lab
 from psilab.study import model, networks
+from psilab.study.full import full_study
 from psilab.study.parameters import accepted, show_values
 from psilab.study.quantities import show_rate, show_seconds
 from psilab.study.schema import study_schema
@@ -46,6 +47,7 @@ _SECTIONS: dict[str, type[model.Section]] = {
 def generated_files() -> dict[str, str]:
     return {
         "docs/reference.md": "\n".join(_page()),
+        "configs/papers/full.yaml": full_study(),
         "configs/schema.json": json.dumps(study_schema(), indent=1, ensure_ascii=False) + "\n",
     }
 

@@ -1,0 +1,73 @@
+#include "app/planner.hpp"
+
+#include <gtest/gtest.h>
+
+#include "app/requests.hpp"
+#include "calibration/calibrate.hpp"
+
+namespace psilab {
+namespace {
+
+using nlohmann::json;
+
+TEST(Costs, FollowPowersOfTheSize) {
+  const costs::Costs cost({{"sort", {{10, 1}, {100, 100}}}, {"copy", {{8, 2}}}, {"hash", {{1, 1}, {4, 1}}}});
+  EXPECT_NEAR(cost("sort", 50), 25, 1e-9);
+  EXPECT_NEAR(cost("sort", 1000), 10000, 1e-6);
+  EXPECT_NEAR(cost("sort", 5), 0.5, 1e-9);
+  EXPECT_NEAR(cost("copy", 80), 20, 1e-9);
+  EXPECT_NEAR(cost("hash", 40), 10, 1e-9);
+  EXPECT_THROW(costs::Costs({{"sort", {{10, 1}, {5, 2}}}}), Error);
+}
+
+TEST(Costs, TheTypicalOnesAreThoseThatAreMeasured) {
+  const costs::Curves measured = calibration::calibrate();
+  for (const auto& [operation, curve] : measured) EXPECT_TRUE(costs::typical_curves().contains(operation)) << operation;
+  for (const auto& [operation, curve] : costs::typical_curves())
+    EXPECT_TRUE(measured.contains(operation) || operation.starts_with("threshold")) << operation;
+}
+
+TEST(Forecast, CountsFramesAndSharesWorkAmongThreads) {
+  costs::Forecast forecast(costs::Costs({{"copy", {{1, 1e-15}}}}), 2, 1);
+  forecast.pass(costs::kLarge, costs::kSmall, {1000, 100}, {6, 3});
+  const std::vector<std::uint64_t> sizes{5, 5, 7};
+  forecast.for_queries(sizes, [&](std::uint64_t size) { forecast.pass(costs::kSmall, costs::kLarge, size, {1, 9}); });
+  const costs::Forecast::Totals totals = forecast.totals();
+  EXPECT_EQ(totals.bytes, 1000 + 100 * 8 + 17 + 3 * 8);
+  EXPECT_NEAR(totals.seconds, 4 + 3, 1e-6);
+  EXPECT_NEAR(totals.small_cpu_seconds, 3, 1e-6);
+  EXPECT_THROW(forecast.receive(costs::kLarge, costs::kSmall), Error);
+}
+
+json resolved(const char* protocol, json request) {
+  request.update({{"protocol", protocol}, {"synthetic", true}});
+  return app::resolve(json::parse(request.dump()));
+}
+
+TEST(Planner, TheLinkDecides) {
+  const auto test = [](double bandwidth) {
+    return resolved("tclz23", {{"large_size", 1 << 16}, {"small_sizes", {1000}}, {"bandwidth", bandwidth}})
+        .at("parameters")
+        .at("options.test");
+  };
+  EXPECT_EQ(test(1e6), "pub");
+  EXPECT_EQ(test(1e10), "sym");
+}
+
+TEST(Planner, NoObjectiveWeakensTheGuaranteesOrOverrulesTheStudy) {
+  for (const char* protocol : {"cm25", "clr17", "ra18", "kkrt16", "psz16", "tclz23", "jsz22"}) {
+    for (const char* objective : {"time", "bytes", "small-cpu"}) {
+      SCOPED_TRACE(text(protocol, " for ", objective));
+      json request{{"large_size", 70001}, {"small_sizes", {3, 90}}, {"objective", objective}, {"bandwidth", 1e7}};
+      const json chosen = resolved(protocol, request);
+      EXPECT_LE(chosen.at("guarantees").at("error_bound_log2"), -40);
+      EXPECT_TRUE(chosen["guarantees"]["flooding_bits"].is_null() || chosen["guarantees"]["flooding_bits"] >= 40);
+
+      request.update({{"objective", "time"}, {"bandwidth", 1e10}, {"parameters", chosen.at("parameters")}});
+      EXPECT_EQ(resolved(protocol, request).at("parameters"), chosen.at("parameters"));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace psilab

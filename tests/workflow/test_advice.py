@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+
+def advice(bench, *words):
+    return json.loads(bench.psilab("advise", *words, "--json").stdout)
+
+
+def test_the_ranking_is_by_predicted_time_and_leaves_the_insecure_out(bench):
+    found = advice(bench, "--large", "2^18", "--small", 100, "--network", "wan-1", "--queries", 3)
+    times = [entry["total_seconds"] for entry in found["ranked"]]
+    assert times == sorted(times)
+    assert {"cm25", "apsi", "ra18", "kkrt16"} <= {entry["protocol"] for entry in found["ranked"]}
+    assert all(entry["error_bound_log2"] <= -40 and entry["learns"] for entry in found["ranked"])
+    assert found["ranked"][-1]["protocol"] == "dh"  # 32 bytes for each item, in each query
+    assert "insecure" in {entry["protocol"]: entry["reason"] for entry in found["left_out"]}["naive-hash"]
+
+
+def test_the_study_that_it_writes_runs_what_it_ranked(bench):
+    (bench.folder / "theirs.csv").write_text("Host,Seen\na.gov,1\nb.gov,2\n")
+    (bench.folder / "mine.txt").write_text("b.gov\nc.gov\n")
+    found = advice(bench, "--large", "theirs.csv", "--column", "Host", "--small", "mine.txt", "--union")
+    bench.psilab("run", found["study"], "--out", bench.out, "--", "runs")
+    rows = bench.table()
+    assert [row["protocol"] for row in rows] == [entry["protocol"] for entry in found["ranked"]]
+    assert {row["protocol"] for row in rows} == {"tclz23", "jsz22"}
+    assert all(bench.output(row) == ["a.gov", "b.gov", "c.gov"] for row in rows)
+
+
+def test_many_servers_get_do_psi_beside_asking_in_turn(bench, many_servers):
+    said = bench.psilab("advise", "--large", 4096, "--small", 10, "--servers", 100, "--network", "lan").stdout
+    assert all(text in said for text in ("dopsi, tree", "dopsi, star", "ra18, in turn", "which of them hold"))
+    assert "is fine" in bench.psilab("check", "advice.yaml").stdout
+
+
+def test_it_overwrites_nothing(bench):
+    (bench.folder / "advice.yaml").write_text("mine")
+    assert advice(bench, "--large", 9, "--small", 3)["study"] == "advice-2.yaml"
+    assert advice(bench, "--large", 9, "--small", 3)["study"] == "advice-2.yaml"
+    refused = bench.psilab("advise", "--large", 9, "--small", 3, "--out", "advice.yaml", status=2)
+    assert "exists already" in refused.stderr
+    assert (bench.folder / "advice.yaml").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        (["--large", "absent.txt"], "--large: there is no file 'absent.txt'"),
+        (["--large", "table.csv"], "Host"),
+        (["--large", "2^40"], "over the limit"),
+        (["--large", 9, "--network", "wan100"], "Did you mean 'wan-100'?"),
+        (["--large", 9, "--bandwidth", 100], "--bandwidth"),
+        (["--large", 9, "--queries", 0], "--queries"),
+        (["--large", 9, "--servers", 2, "--union"], "No protocol fits"),
+    ],
+)
+def test_bad_arguments_are_named(bench, words, says):
+    (bench.folder / "table.csv").write_text("Host,Seen\na.gov,1\n")
+    assert says in bench.psilab("advise", "--small", 3, *words, status=2).stderr
+    assert not list(bench.folder.glob("advice*"))
