@@ -22,7 +22,8 @@ void time_operations(Stopwatch& watch, const Ring& ring, const PublicKey& key, c
   time("encrypt", [&] { ciphertext = key.encrypt(slots, towers); });
   time("product", [&] { keep(ring.openfhe().multiply(ciphertext.parts, ciphertext.parts)); });
   time("square", [&] { keep(ring.openfhe().square(ciphertext.parts)); });
-  time("switch", [&] { keep(keys.apply(kRelinearisation, ciphertext.parts.back())); });
+  time("relinearise", [&] { keep(keys.apply(kRelinearisation, ciphertext.parts.back())); });
+  time("switch", [&] { keep(keys.apply(1, ciphertext.parts.back())); });
   time("times", [&] { keep(evaluator.times(ciphertext.copy(), [&] { return Slots(slots); })); });
   time("scale", [&] { keep(evaluator.times(ciphertext.copy(), 3)); });
   time("add", [&] { evaluator.add(ciphertext, ciphertext.copy()); });
@@ -68,12 +69,12 @@ void time_threshold(Stopwatch& watch) {
   const PublicKey key(ring, in);
 
   // These two count the towers of all of a key's polynomials.
-  const KeyList list{{kRelinearisation, kRing.towers}};
+  const KeyList list{{kRelinearisation, kRing.towers}, {1, kRing.towers}};
   Bytes bytes;
-  watch.time("threshold key", kRing.towers * kRing.towers,
+  watch.time("threshold key", 2 * kRing.towers * kRing.towers,
              [&] { bytes = secret.evaluation_keys(list, pool); });
   std::optional<EvaluationKeys> keys;
-  watch.time("threshold load key", kRing.towers * kRing.towers, [&] {
+  watch.time("threshold load key", 2 * kRing.towers * kRing.towers, [&] {
     Reader key_reader(bytes);
     keys.emplace(ring, list, key_reader);
   });

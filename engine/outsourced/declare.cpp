@@ -88,7 +88,8 @@ void estimate_space(const Plan& plan, Count threads, Resolution& resolution) {
   const Count replies = tables * plan.result_parts().played * ring.ciphertext_bytes(plan.budget.reply_towers);
 
   const Count keys = threshold::evaluation_keys_bytes(ring, plan.budget.server_keys);
-  const Count server = 3 * keys + (tables + 2) * shape.query_ciphertexts * fresh +
+  const Count server = keys + threshold::loaded_keys_bytes(ring, plan.budget.server_keys) +
+                       (tables + 2) * shape.query_ciphertexts * fresh +
                        threads * (kWorkingCiphertexts + 2 * shape.batch_groups) * fresh +
                        (4 + ceil_log2(plan.servers.count())) * replies;
   const Count dealer = keys + (plan.servers.count() + 1) * ring.poly_bytes(threshold::kLastTowers);

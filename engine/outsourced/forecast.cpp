@@ -109,7 +109,8 @@ class Forecaster {
 
   void aggregate(Count tables) {
     const std::size_t towers = plan_.budget.reply_towers;
-    const double multiplying = seconds("threshold product", towers) + seconds("threshold switch", towers);
+    const double multiplying =
+        seconds("threshold product", towers) + seconds("threshold relinearise", towers);
     const double packing = seconds("threshold pack", towers);
     // Products shed towers on their way up the leader's tree, where a half of them are at the first level.
     const double joining = packing + (plan_.sums() ? seconds("threshold add", towers) : 0.85 * multiplying);

@@ -140,7 +140,7 @@ void Evaluator::fit_to_key(Ciphertext& ciphertext, std::size_t stride) const {
     lower(ciphertext, keys_->towers(stride));
   } else {
     (*needed_)[stride] = std::max((*needed_)[stride], ciphertext.towers);
-    enter("threshold switch", ciphertext.towers);
+    enter(stride == kRelinearisation ? "threshold relinearise" : "threshold switch", ciphertext.towers);
   }
 }
 

@@ -50,6 +50,13 @@ std::size_t evaluation_keys_bytes(const Parameters& parameters, const KeyList& l
   return bytes;
 }
 
+std::size_t loaded_keys_bytes(const Parameters& parameters, const KeyList& list) {
+  std::size_t limbs = 0;
+  for (const auto& [stride, towers] : list)
+    limbs += 2 * towers * towers * (stride == kRelinearisation ? Relineariser::kPrimes : 1);
+  return limbs * parameters.degree * sizeof(std::uint64_t);
+}
+
 SecretKey::SecretKey(const Ring& ring)
     : ring_(ring),
       coefficients_(sample_secret(ring.degree())),
@@ -128,14 +135,23 @@ Ciphertext PublicKey::encrypt_coefficients(std::span<const std::uint64_t> plaint
   return result;
 }
 
-EvaluationKeys::EvaluationKeys(const Ring& ring, const KeyList& list, Reader& in) : ring_(ring) {
+EvaluationKeys::EvaluationKeys(const Ring& ring, const KeyList& list, Reader& in) : ring_(ring), list_(list) {
   for (const auto& [stride, towers] : list) {
-    for (std::size_t digit = 0; digit < towers; ++digit) keys_[stride].push_back(read_pair(ring, in, towers));
+    if (stride == kRelinearisation) relineariser_ = std::make_unique<Relineariser>(ring, towers);
+    for (std::size_t digit = 0; digit < towers; ++digit) {
+      KeyPair pair = read_pair(ring, in, towers);
+      if (stride == kRelinearisation) {
+        relineariser_->add_digit(std::move(pair));
+      } else {
+        rotations_[stride].push_back(std::move(pair));
+      }
+    }
   }
 }
 
 KeyPair EvaluationKeys::apply(std::size_t stride, const Poly& poly) const {
-  const std::vector<KeyPair>& key = keys_.at(stride);
+  if (stride == kRelinearisation && relineariser_) return relineariser_->apply(poly);
+  const std::vector<KeyPair>& key = rotations_.at(stride);
   KeyPair sums{ring_.zero(poly.limbs()), ring_.zero(poly.limbs())};
   Poly scratch(2, ring_.degree());
   for (std::size_t tower = 0; tower < poly.limbs(); ++tower) {

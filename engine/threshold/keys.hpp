@@ -1,11 +1,12 @@
 #pragma once
 
-#include <array>
 #include <map>
+#include <memory>
 #include <span>
 
 #include "core/thread_pool.hpp"
 #include "threshold/ciphertext.hpp"
+#include "threshold/relineariser.hpp"
 
 // Every key travels as seeds in place of its uniform halves.
 namespace psilab::threshold {
@@ -16,6 +17,8 @@ inline constexpr std::size_t kRelinearisation = 0;  // in place of a stride
 
 std::size_t public_key_bytes(const Parameters& parameters);
 std::size_t evaluation_keys_bytes(const Parameters& parameters, const KeyList& list);
+// In memory, once they are read.
+std::size_t loaded_keys_bytes(const Parameters& parameters, const KeyList& list);
 
 // Only the dealer has one, and only in the set-up.
 class SecretKey {
@@ -36,9 +39,6 @@ class SecretKey {
   fhe::SmallPoly coefficients_;
   Poly value_;
 };
-
-// b and a, in NTT form.
-using KeyPair = std::array<Poly, 2>;
 
 class PublicKey {
  public:
@@ -64,14 +64,16 @@ class EvaluationKeys {
  public:
   EvaluationKeys(const Ring& ring, const KeyList& list, Reader& in);
 
-  [[nodiscard]] std::size_t towers(std::size_t stride) const { return keys_.at(stride).size(); }
+  [[nodiscard]] std::size_t towers(std::size_t stride) const { return list_.at(stride); }
 
   // A ciphertext's two parts that decrypt to `poly` times the rotated or squared secret.
   [[nodiscard]] KeyPair apply(std::size_t stride, const Poly& poly) const;
 
  private:
   const Ring& ring_;
-  std::map<std::size_t, std::vector<KeyPair>> keys_;
+  KeyList list_;
+  std::unique_ptr<Relineariser> relineariser_;
+  std::map<std::size_t, std::vector<KeyPair>> rotations_;
 };
 
 }  // namespace psilab::threshold

@@ -45,6 +45,22 @@ class Threshold : public ::testing::Test {
   Slots slots_ = Slots(kDegree);
 };
 
+// One key's bytes are read once as the relinearisation key, and once as a rotation's.
+TEST_F(Threshold, SwitchingOverTheIntegersGivesWhatSwitchingInEachTowerDoes) {
+  const Bytes bytes = secret_.evaluation_keys({{kRelinearisation, 4}}, pool_);
+  const auto switched = [&](std::size_t stride, const Poly& poly) {
+    Reader in(bytes);
+    return EvaluationKeys(ring_, {{stride, 4}}, in).apply(stride, poly);
+  };
+  for (const std::size_t towers : {1, 3, 4}) {
+    const Poly poly = ring_.uniform(secure_random(), towers);
+    const KeyPair quick = switched(kRelinearisation, poly);
+    const KeyPair plain = switched(1, poly);
+    for (std::size_t half = 0; half < 2; ++half)
+      EXPECT_TRUE(std::ranges::equal(quick[half].values(), plain[half].values())) << towers;
+  }
+}
+
 TEST_F(Threshold, AnyThresholdOfSharesDecryptAndOneFewerDoNot) {
   const Sharing sharing(ring_, 6, 4);
   const std::vector<Bytes> shares = sharing.deal(secret_.value(), pool_);
