@@ -7,14 +7,18 @@ namespace psilab::app {
 
 using namespace protocols;
 
-Run::Run(const std::filesystem::path& path)
-    : path_(path),
-      document_(load_run_file(path)),
-      protocol_(find_protocol(document_.at("protocol").get<std::string>())),
-      request_(parse_request(protocol_, document_)) {}
+Run::Run(const std::filesystem::path& path) try : Run(path, load_run_file(path)) {
+} catch (const nlohmann::json::exception& error) {
+  throw Error("The run ", path, " lacks a key, or has one of the wrong type: ", error.what(), ".");
+}
+
+Run::Run(std::filesystem::path path, const nlohmann::json& document)
+    : path_(std::move(path)),
+      protocol_(find_protocol(document.at("protocol").get<std::string>())),
+      request_(parse_request(protocol_, document)) {}
 
 std::size_t Run::threads(const std::string& party) const {
-  return document_.at("threads").at(party == "small" ? "small" : "large").get<std::size_t>();
+  return party == "small" ? request_.small_threads : request_.large_threads;
 }
 
 std::unique_ptr<Deployment> Run::deploy() const {

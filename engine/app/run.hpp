@@ -25,8 +25,9 @@ class Run {
                                                const std::string& holder) const;
 
  private:
+  Run(std::filesystem::path path, const nlohmann::json& document);
+
   std::filesystem::path path_;
-  nlohmann::json document_;
   const protocols::Protocol& protocol_;
   protocols::Request request_;
 };

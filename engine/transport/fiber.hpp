@@ -32,6 +32,9 @@ class Fiber {
   ucontext_t outside_{};
   std::exception_ptr failure_;
   bool finished_ = false;
+  // AddressSanitizer has to be told the bounds of the stack that is switched to.
+  const void* outer_stack_ = nullptr;
+  std::size_t outer_stack_bytes_ = 0;
 };
 
 }  // namespace psilab::transport

@@ -15,6 +15,8 @@ _PR_SET_PDEATHSIG = 1
 _PR_SET_TIMERSLACK = 29
 _PR_SET_CHILD_SUBREAPER = 36
 
+_LONGEST_REAL_TIME_SECONDS = 30
+
 
 def _check(result: int) -> None:
     if result != 0:
@@ -55,8 +57,13 @@ def adopt_orphans() -> None:
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
-def be_punctual() -> None:
-    """Lets this thread, but not its children, wake on time, and ahead of other work where allowed."""
+def be_punctual(busy_seconds: float = 0) -> None:
+    """Lets this thread, but not its children, wake on time, and ahead of other work where allowed.
+
+    One that may be busy for long goes without real-time priority. The relay has that too, and together they
+    could keep all else off a machine of two cores.
+    """
     _prctl(_PR_SET_TIMERSLACK, 1)
-    with contextlib.suppress(OSError):
-        os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(1))
+    if busy_seconds <= _LONGEST_REAL_TIME_SECONDS:
+        with contextlib.suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(1))

@@ -91,7 +91,7 @@ def replay(
         clock.start(punctuality)
         # A collection would stop every party for as long as it takes.
         gc.disable()
-        linux.be_punctual()
+        linux.be_punctual(busy_seconds=plan.played_seconds * time_scale)
         try:
             spans = performance.run()
         except Overtime:

@@ -1,6 +1,5 @@
 """Reads traces into scripts that hold no waiting, and writes new times back."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -9,6 +8,8 @@ from .links import Links, bytes_per_second, require_links
 
 Traces = Mapping[str, Mapping[str, Any]]
 Span = tuple[float, float]  # an event's start and end
+
+_LARGEST = 2**63
 
 
 class Step(NamedTuple):
@@ -27,7 +28,7 @@ def read_scripts(traces: Traces) -> dict[str, list[Step]]:
     """Checks that the traces are those of one finished run."""
     scripts: dict[str, list[Step]] = {party: [] for party in traces}
     for party, trace in traces.items():
-        if "events" not in trace:
+        if not isinstance(trace, Mapping) or not isinstance(trace.get("events"), Sequence):
             raise ValueError(f"The trace of {party} has no events.")
         for number, event in enumerate(trace["events"], 1):
             try:
@@ -51,8 +52,8 @@ def _read_step(event: Mapping[str, Any]) -> Step:
     kind = event["kind"]
     if kind not in ("compute", "send", "receive"):
         raise ValueError(f"its kind is {kind!r}")
-    for key in ("seconds", "cpu_seconds", "bytes"):
-        if not 0 <= event[key] < math.inf:
+    for key in ("seconds", "cpu_seconds", "bytes", "query"):
+        if not 0 <= event[key] < _LARGEST or (key == "query" and not isinstance(event[key], int)):
             raise ValueError(f"its {key} is {event[key]}")
     # Of a send or a receive only the CPU time carries over. The rest was spent waiting on the old network.
     work = event["seconds"] if kind == "compute" else min(event["seconds"], event["cpu_seconds"])

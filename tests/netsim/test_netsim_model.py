@@ -145,6 +145,34 @@ def test_bad_traces_are_refused(story, spoil, message):
         model(story.on(WAN), story.traces)
 
 
+JSON = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.sampled_from(["", "a", "b", "send", "events"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["events", "kind"]), inner),
+    max_leaves=3,
+)
+
+
+@settings(max_examples=600)
+@given(data=st.data(), value=JSON)
+def test_a_trace_with_any_value_replaced_is_read_or_refused(new_story, data, value):
+    story = new_story().message("a", "b", 10).compute("b", 1).message("b", "a", 10)
+    party = data.draw(st.sampled_from("ab"))
+    events = story.traces[party]["events"]
+    places = [(story.traces, party), (story.traces[party], "events"), (events, 0)]
+    holder, key = data.draw(st.sampled_from(places + [(event, key) for event in events for key in event]))
+    holder[key] = value
+    try:
+        floors = floor_seconds({"a": WAN, "b": WAN}, story.traces)
+    except ValueError as refusal:
+        assert "trace" in str(refusal) or "for ever" in str(refusal)
+    else:
+        assert all(isinstance(stage, int) and 0 <= floor < math.inf for stage, floor in floors.items())
+
+
 def test_a_party_needs_a_link(story):
     with pytest.raises(ValueError, match="'b' has no link"):
         model({"a": WAN}, story.message("a", "b", 1).traces)

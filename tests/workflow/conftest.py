@@ -37,6 +37,13 @@ class Bench:
     def toy(self, text):
         return self.write(text, toy=True)
 
+    def wrap_engine(self, script):
+        """The script is called in the engine's place. It may name {folder} and {engine}."""
+        path = self.folder / "engine"
+        path.write_text(script.format(folder=self.folder, engine=self.environment["PSILAB_ENGINE"]))
+        path.chmod(0o755)
+        self.environment["PSILAB_ENGINE"] = str(path)
+
     def plan(self):
         return build_plan(check_study(self.study))
 

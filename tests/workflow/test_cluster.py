@@ -1,4 +1,4 @@
-"""The profile kubernetes, against a kubectl that runs each job on this machine. It shares the rules with slurm."""
+"""The profile kubernetes, against a kubectl that runs each job here. It shares the rules with slurm."""
 
 import json
 import os
@@ -14,7 +14,8 @@ jobs = Path(__file__).parent
 if sys.argv[1] == "create":
     job = json.load(sys.stdin)
     container = job["spec"]["template"]["spec"]["containers"][0]
-    done = subprocess.run(container["command"], env=os.environ | {{"PSILAB_MACHINE": "node-7"}}, stdout=sys.stderr)
+    os.environ["PSILAB_MACHINE"] = "node-7"
+    done = subprocess.run(container["command"], stdout=sys.stderr)
     job["status"] = {{"failed" if done.returncode else "succeeded": 1}}
     (jobs / (job["metadata"]["name"] + ".json")).write_text(json.dumps(job))
 elif sys.argv[1] == "get":

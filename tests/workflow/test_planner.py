@@ -74,7 +74,8 @@ def test_each_objective_gets_the_least_of_its_own_cost(bench):
 def test_a_rerun_repeats_the_choice_on_a_machine_that_would_choose_otherwise(bench, tmp_path):
     bench.environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")
     bench.write(
-        "experiments: {e: {protocol: tclz23, fidelity: modelled, network: wan-1, sets: {large: 900, small: 90}}}"
+        "defaults: {protocol: tclz23, fidelity: modelled}\n"
+        "experiments: {e: {network: wan-1, sets: {large: 900, small: 90}}}"
     )
     bench.run()
     (first,) = bench.table()

@@ -27,13 +27,6 @@ exec {engine} "$@"
 """
 
 
-def wrap_engine(bench, script):
-    path = bench.folder / "engine"
-    path.write_text(script.format(folder=bench.folder, engine=bench.environment["PSILAB_ENGINE"]))
-    path.chmod(0o755)
-    bench.environment["PSILAB_ENGINE"] = str(path)
-
-
 def test_bad_parties_fail_their_own_runs_and_are_tried_again(bench):
     bench.toy("""
         experiments:
@@ -74,7 +67,7 @@ def test_status_is_1_when_all_runs_are_skipped(bench):
     ids=["ctrl-c", "kill", "kill-9"],
 )
 def test_an_interrupted_study_leaves_nothing_behind_and_goes_on(bench, how, send, status):
-    wrap_engine(bench.toy("experiments: {e: {fidelity: auto, sweep: {sets.small: [2, 4]}}}"), HOLDING_ENGINE)
+    bench.toy("experiments: {e: {fidelity: auto, sweep: {sets.small: [2, 4]}}}").wrap_engine(HOLDING_ENGINE)
     (bench.folder / "hold").touch()
     with bench.start("run", "study.yaml", start_new_session=True) as process:
         try:

@@ -23,7 +23,7 @@ def run_megabytes(job: Job) -> int:
 
 def run_minutes(job: Job) -> int:
     """The timeout holds for the run, and again for its replay."""
-    return _SPARE_MINUTES + math.ceil(job["timeout"] / 60) * (
+    return _SPARE_MINUTES + math.ceil(float(job["timeout"]) / 60) * (
         2 if job["spec"]["fidelity"] == "replayed" else 1
     )
 
@@ -45,4 +45,4 @@ def trials_megabytes(job: Job) -> int:
 
 def trials_minutes(job: Job) -> int:
     """Its seconds are a rough guess."""
-    return _SPARE_MINUTES + math.ceil(10 * job["seconds"] / 60)
+    return _SPARE_MINUTES + math.ceil(10 * float(job["seconds"]) / 60)

@@ -16,7 +16,7 @@ def instance(spec: dict[str, Any], large_size: int) -> dict[str, Any]:
     common = {
         key: spec[key] for key in ("protocol", "preset", "small_sizes", "synthetic", "item_bits", "threads")
     }
-    return common | next(one for one in spec["in_turn"]["instances"] if one["large_size"] == large_size)
+    return {**common, **next(one for one in spec["in_turn"]["instances"] if one["large_size"] == large_size)}
 
 
 def joined(instances: Sequence[Traces], slowdowns: Sequence[float]) -> Traces:

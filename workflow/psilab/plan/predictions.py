@@ -23,7 +23,7 @@ def predict(plan: Plan) -> dict[str, Prediction | None]:
     found: dict[str, Prediction | None] = {}
     for run_id, each in asked.items():
         run = plan.runs[run_id]
-        forecasts = {request["large_size"]: next(answers).get("forecast") for request in each}
+        forecasts = {request["large_size"]: next(answers).get("forecast") or [] for request in each}
         found[run_id] = (
             _predict(run.spec, forecasts) | {"peak_rss_bytes": run.memory_bytes}
             if all(forecasts.values())

@@ -1,0 +1,71 @@
+"""Runs every benchmark in turn, each beside its peer or its baseline. It takes about two hours on two cores.
+
+    .venv/bin/python benchmarks/all.py [--peers FOLDER] [NAME ...]
+
+The folder may hold these, as files or links. A benchmark whose peer is missing times our side alone.
+    cm25, dopsi, gls254                  the authors' programs, already built
+    apsi/                                a Python 3.10 environment with the apsi package
+    1M-5535.json, 1M-1024-com.json       Microsoft APSI's parameters
+Exits with 1 if any benchmark does.
+"""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+BUILT = HERE.parent / "build/engine/bin"
+
+Command = list[str | Path]
+
+
+def commands(peers: Path) -> dict[str, Command]:
+    def script(name: str, *words: str | Path) -> Command:
+        return [sys.executable, HERE / f"{name}.py", *words]
+
+    def peer(name: str) -> Command:
+        return ["--peer", peers / name] if (peers / name).exists() else []
+
+    shapes = (f"5535={peers / '1M-5535.json'}", f"1024={peers / '1M-1024-com.json'}")
+    apsi = script("apsi", "peer", "--python", peers / "apsi/bin/python", *shapes)
+    return {
+        "cm25": script("cm25", "--largest", *peer("cm25")),
+        "apsi": apsi if (peers / "apsi").exists() else script("paths", "apsi"),
+        "clr17": script("apsi", "clr17"),
+        "polynomial-threads": script("apsi", "threads"),
+        "curve": script("ra18", "curve", "--ours", BUILT / "psilab-bench-groups", *peer("gls254")),
+        **{name: script("ra18", name) for name in ("openmined", "transfers", "memory")},
+        "tclz23": script("tclz23"),
+        "dopsi": script("dopsi", "server", *peer("dopsi")),
+        **{f"dopsi-{name}": script("dopsi", name) for name in ("threads", "memory", "stand-ins", "all-live")},
+        "cuckoo": [BUILT / "psilab-bench-cuckoo"],
+        "netsim": script("netsim", "--same-computing", "--repeats", "1"),
+        "netsim-scale": script("netsim_scale", "1024", "wan-200"),
+        **{name: script(name) for name in ("planner", "paths", "floors")},
+        **{f"growth-{name}": script("growth", name) for name in ("protocols", "files")},
+        "harness": script("growth", "harness"),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--peers", type=Path, default=HERE.parent / "build/peers")
+    parser.add_argument("names", nargs="*", help=f"some of: {', '.join(commands(HERE))}")
+    arguments = parser.parse_args()
+    every = commands(arguments.peers.resolve())
+    if unknown := set(arguments.names) - set(every):
+        parser.error(f"there is no benchmark {min(unknown)}. Choose from: {', '.join(every)}")
+    failed = []
+    for name in arguments.names or every:
+        print(f"== {name}", flush=True)
+        if subprocess.run(every[name], check=False).returncode:
+            failed.append(name)
+    if failed:
+        sys.exit(f"These missed a target, or failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()
