@@ -3,16 +3,19 @@
     .venv/bin/python benchmarks/floors.py [--symbols 5] [CASE ...]
 
 The floor is the time inside the bare arithmetic: NTTs, products of limbs, curve points, AES and hashes.
-The same algorithm on the same kernels cannot go below it. A query is what further queries add to a run.
+The same algorithm on the same kernels cannot go below it.
 """
 
 import argparse
+import bisect
+import json
 import os
 import re
 import shlex
 import subprocess
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from cases import CASES
@@ -21,48 +24,53 @@ from rich.console import Console
 from rich.table import Table
 
 ENGINE = Path(__file__).resolve().parents[1] / "build/engine/bin/psilab-engine"
-SAMPLES_A_SECOND = 997
+SAMPLES_A_SECOND = 1999
 # A symbol counts for the first that it matches.
 ARITHMETIC = {
     "NTTs": r"(?i)ntt|transform_(to|from)_rev|Transform(To|From)BitReverse",
     "Products": r"FloatModulus|fhe::Modulus|dyadic_product|_poly_\w*coeffmod|Eltwise|"
-    r"BasisConverter|from_roots|CRTBasis|ScaleAndRound|ModMul|polynomial::.*roots",
+    r"BasisConverter|from_roots|CRTBasis|ScaleAndRound|ModMul|DCRTPolyImpl.*Times|polynomial::.*roots",
     "Curve": r"gls254|libsodium.*(fe25519|ge25519|ristretto)",
     "AES, hashes": r"libcrypto|libsodium",
 }
 
+# Keeps each party's samples and its trace, whose times are on the same clock.
+SAMPLED_ENGINE = """#!/bin/sh
+case $1 in party | together) ;; *) exec {engine} "$@" ;; esac
+perf record -q -N -e cpu-clock -k monotonic -F {rate} -o {scratch}/$$.data -- {engine} "$@" || exit
+for word; do [ "$last" = --out ] && out=$word; last=$word; done
+[ "$1" = together ] || cp "$out/trace-$4.json" {scratch}/$$.json
+"""
+
 Profile = dict[str, float]  # seconds by symbol
 
 
-def sample(case: str, queries: int) -> Profile:
-    with tempfile.TemporaryDirectory() as scratch:
-        wrapper, engine = Path(scratch, "engine"), shlex.quote(str(ENGINE))
-        record = f"perf record -q -N -e cpu-clock -F {SAMPLES_A_SECOND} -o {shlex.quote(scratch)}/$$.data"
-        wrapper.write_text(
-            f'#!/bin/sh\ncase $1 in party | together) exec {record} -- {engine} "$@" ;; esac\n'
-            f'exec {engine} "$@"\n'
-        )
-        wrapper.chmod(0o755)
-        run_study({case: CASES[case] | {"queries": queries}}, os.environ | {"PSILAB_ENGINE": str(wrapper)})
-        profile: Profile = defaultdict(float)
-        for data in Path(scratch).glob("*.data"):
-            command = ["perf", "report", "-q", "--stdio", "-F", "sample,dso,symbol", "-i", str(data)]
-            for line in filter(None, subprocess.check_output(command, text=True).split("\n")):
-                samples, library, _, symbol = line.split(maxsplit=3)
-                name = (
-                    "the kernel"
-                    if "kernel" in library
-                    else f"{library} {re.sub('^0x.*', '', symbol.strip())}"
-                )
-                profile[name] += int(samples) / SAMPLES_A_SECOND
-    return profile
+def samples(data: Path) -> Iterator[tuple[str, str]]:
+    """The stage and the symbol of each. Parties that share a process have no stages of their own."""
+    trace = data.with_suffix(".json")
+    events = json.loads(trace.read_text())["events"] if trace.exists() else []
+    starts = [event["start"] for event in events]
+    lines = subprocess.check_output(["perf", "script", "-F", "time,ip,sym,dso", "-i", data], text=True)
+    for time, symbol, library in re.findall(r"([\d.]+): +\w+ (.*) \((.*)\)\n", lines):
+        name = "the kernel" if "kernel" in library else f"{Path(library).name} {symbol}"
+        if not events:
+            yield "whole run", name
+        elif starts[0] <= float(time) <= starts[-1] + events[-1]["seconds"]:
+            yield "query" if events[bisect.bisect(starts, float(time)) - 1]["query"] else "set-up", name
 
 
 def stages(case: str) -> dict[str, Profile]:
-    further = 1 if "servers" in CASES[case] else 8
-    one, more = sample(case, 1), sample(case, 1 + further)
-    query = {name: (more[name] - one[name]) / further for name in one.keys() | more.keys()}
-    return {"set-up": {name: one[name] - query[name] for name in query}, "query": query}
+    profiles: dict[str, Profile] = defaultdict(lambda: defaultdict(float))
+    with tempfile.TemporaryDirectory() as scratch:
+        wrapper = Path(scratch, "engine")
+        places = {"engine": shlex.quote(str(ENGINE)), "scratch": shlex.quote(scratch)}
+        wrapper.write_text(SAMPLED_ENGINE.format(rate=SAMPLES_A_SECOND, **places))
+        wrapper.chmod(0o755)
+        run_study({case: CASES[case]}, os.environ | {"PSILAB_ENGINE": str(wrapper)})
+        for data in Path(scratch).glob("*.data"):
+            for stage, symbol in samples(data):
+                profiles[stage][symbol] += 1 / SAMPLES_A_SECOND
+    return profiles
 
 
 def kind_of(symbol: str) -> str | None:
@@ -84,7 +92,7 @@ def main() -> None:
                 sum(value for name, value in profile.items() if kind_of(name) == kind) for kind in ARITHMETIC
             ]
             if whole > 0.02 and sum(parts) > 0:  # Less is a few samples' noise.
-                shares = (f"{max(part, 0) / whole:.0%}" for part in parts)
+                shares = (f"{part / whole:.0%}" for part in parts)
                 table.add_row(case, stage, f"{whole:.3g}", *shares, f"{whole / sum(parts):.1f}")
                 for name in sorted(profile, key=profile.__getitem__, reverse=True)[: arguments.symbols]:
                     print(f"{case}, {stage}: {profile[name] / whole:4.0%} {name[:150]}")

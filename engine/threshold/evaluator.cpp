@@ -65,7 +65,7 @@ Ciphertext Evaluator::raw_product(Ciphertext left, Ciphertext right) const {
   lower(right, left.towers);
   if (ring_ != nullptr) left.parts = ring_->openfhe().multiply(left.parts, right.parts);
   enter("threshold product", left.towers);
-  left.noise = product_noise(degree(), left.towers, left.noise, right.noise);
+  left.noise = product_noise(degree(), left.noise, right.noise);
   left.depth = std::max(left.depth, right.depth) + 1;
   return left;
 }
@@ -74,7 +74,7 @@ Ciphertext Evaluator::raw_square(Ciphertext ciphertext) const {
   trim(ciphertext);
   if (ring_ != nullptr) ciphertext.parts = ring_->openfhe().square(ciphertext.parts);
   enter("threshold square", ciphertext.towers);
-  ciphertext.noise = product_noise(degree(), ciphertext.towers, ciphertext.noise, ciphertext.noise);
+  ciphertext.noise = product_noise(degree(), ciphertext.noise, ciphertext.noise);
   ++ciphertext.depth;
   return ciphertext;
 }

@@ -39,11 +39,8 @@ double switching_noise(std::size_t degree, std::size_t towers) {
   return kTowerBits + from_variance(static_cast<double>(towers * degree) * kUniformVariance * kErrorVariance);
 }
 
-double product_noise(std::size_t degree, std::size_t towers, double left, double right) {
-  // OpenFHE's quick change of basis puts one factor off by up to a unit a tower.
-  const double basis_change = std::log2(static_cast<double>(towers)) + from_variance(1 + secret_peak(degree));
-  return sum_log2({left, right, basis_change}) + plaintext_growth(degree) +
-         from_variance(2 + secret_peak(degree));
+double product_noise(std::size_t degree, double left, double right) {
+  return sum_log2({left, right}) + plaintext_growth(degree) + from_variance(2 + secret_peak(degree));
 }
 
 double plaintext_growth(std::size_t degree) {

@@ -17,7 +17,7 @@ double fresh_noise(std::size_t degree);
 double rounding_noise(std::size_t degree);
 // Added by a relinearisation or a rotation.
 double switching_noise(std::size_t degree, std::size_t towers);
-double product_noise(std::size_t degree, std::size_t towers, double left, double right);
+double product_noise(std::size_t degree, double left, double right);
 // What a product with a plaintext of uniform coefficients adds to the noise's bits.
 double plaintext_growth(std::size_t degree);
 

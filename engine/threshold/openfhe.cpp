@@ -30,13 +30,13 @@ lbcrypto::CryptoContext<DCRTPoly> make_context(const Parameters& parameters) {
   const auto crypto = std::make_shared<CryptoParametersBFVRNS>(
       ring, encoding, defaults.GetStandardDeviation(), kAssurance, HEStd_NotSet, /*digitSize=*/0,
       UNIFORM_TERNARY,
-      /*maxRelinSkDeg=*/2, BV, defaults.GetScalingTechnique(), STANDARD, HPSPOVERQ);
+      /*maxRelinSkDeg=*/2, BV, defaults.GetScalingTechnique(), STANDARD, HPS);
   crypto->SetNoiseScale(1);
   for (const auto& tower : ring->GetParams()) {
     intnat::ChineseRemainderTransformFTTNat<NativeVector>().PreCompute(tower->GetRootOfUnity(), 2 * degree,
                                                                        tower->GetModulus());
   }
-  crypto->PrecomputeCRTTables(BV, defaults.GetScalingTechnique(), STANDARD, HPSPOVERQ, 1, kTowerBits, 0);
+  crypto->PrecomputeCRTTables(BV, defaults.GetScalingTechnique(), STANDARD, HPS, 1, kTowerBits, 0);
 
   const auto scheme = std::make_shared<SchemeBFVRNS>();
   scheme->SetKeySwitchingTechnique(BV);
@@ -48,11 +48,15 @@ lbcrypto::CryptoContext<DCRTPoly> make_context(const Parameters& parameters) {
 }  // namespace
 
 struct OpenFhe::Context {
-  lbcrypto::CryptoContext<DCRTPoly> bfv;
+  // One for each number of towers. OpenFHE's methods that know of levels extend a square's factor twice.
+  std::vector<lbcrypto::CryptoContext<DCRTPoly>> levels;
+
+  [[nodiscard]] const lbcrypto::CryptoContext<DCRTPoly>& bfv(std::size_t towers) const {
+    return levels.at(towers - 1);
+  }
 
   [[nodiscard]] std::shared_ptr<DCRTPoly::Params> ring(std::size_t towers) const {
-    return std::dynamic_pointer_cast<lbcrypto::CryptoParametersBFVRNS>(bfv->GetCryptoParameters())
-        ->GetParamsQl(towers - 1);
+    return bfv(towers)->GetElementParams();
   }
 
   [[nodiscard]] lbcrypto::Ciphertext<DCRTPoly> to_openfhe(std::span<const Poly> parts) const {
@@ -64,8 +68,8 @@ struct OpenFhe::Context {
         std::ranges::copy(part[tower], &element.GetAllElements()[tower][0]);
       }
     }
-    auto ciphertext =
-        std::make_shared<lbcrypto::CiphertextImpl<DCRTPoly>>(bfv, "", lbcrypto::PACKED_ENCODING);
+    auto ciphertext = std::make_shared<lbcrypto::CiphertextImpl<DCRTPoly>>(bfv(parts.front().limbs()), "",
+                                                                           lbcrypto::PACKED_ENCODING);
     ciphertext->SetElements(std::move(elements));
     return ciphertext;
   }
@@ -90,14 +94,17 @@ struct OpenFhe::Context {
 
 OpenFhe::OpenFhe(const Parameters& parameters) {
   stay_on_this_thread();
-  context_ = std::make_shared<Context>(Context{make_context(parameters)});
+  Context context;
+  for (std::size_t towers = 1; towers <= parameters.towers; ++towers)
+    context.levels.push_back(make_context({parameters.degree, towers}));
+  context_ = std::make_shared<Context>(std::move(context));
   // The first encoding fills tables that all threads share.
   static_cast<void>(encode(Slots(parameters.degree)));
 }
 
 std::vector<std::uint64_t> OpenFhe::primes() const {
   std::vector<std::uint64_t> primes;
-  for (const auto& tower : context_->bfv->GetElementParams()->GetParams()) {
+  for (const auto& tower : context_->levels.back()->GetElementParams()->GetParams()) {
     primes.push_back(tower->GetModulus().ConvertToInt<std::uint64_t>());
   }
   return primes;
@@ -106,7 +113,7 @@ std::vector<std::uint64_t> OpenFhe::primes() const {
 std::vector<std::uint64_t> OpenFhe::encode(const Slots& slots) const {
   stay_on_this_thread();
   lbcrypto::PackedEncoding plaintext(context_->ring(1)->GetParams().front(),
-                                     context_->bfv->GetEncodingParams(),
+                                     context_->bfv(1)->GetEncodingParams(),
                                      std::vector<std::int64_t>(slots.begin(), slots.end()));
   plaintext.Encode();
   std::vector<std::uint64_t> coefficients(slots.size());
@@ -117,7 +124,7 @@ std::vector<std::uint64_t> OpenFhe::encode(const Slots& slots) const {
 Slots OpenFhe::fuse(const Poly& sum) const {
   stay_on_this_thread();
   lbcrypto::Plaintext plaintext;
-  context_->bfv->MultipartyDecryptFusion({context_->to_openfhe({&sum, 1})}, &plaintext);
+  context_->bfv(sum.limbs())->MultipartyDecryptFusion({context_->to_openfhe({&sum, 1})}, &plaintext);
   Slots slots;
   for (const std::int64_t centred : plaintext->GetPackedValue()) {
     slots.push_back((static_cast<std::uint64_t>(centred) + kPlainModulus) % kPlainModulus);
@@ -128,12 +135,14 @@ Slots OpenFhe::fuse(const Poly& sum) const {
 std::vector<Poly> OpenFhe::multiply(std::span<const Poly> left, std::span<const Poly> right) const {
   stay_on_this_thread();
   return Context::from_openfhe(
-      context_->bfv->EvalMultNoRelin(context_->to_openfhe(left), context_->to_openfhe(right)));
+      context_->bfv(left.front().limbs())
+          ->EvalMultNoRelin(context_->to_openfhe(left), context_->to_openfhe(right)));
 }
 
 std::vector<Poly> OpenFhe::square(std::span<const Poly> ciphertext) const {
   stay_on_this_thread();
-  return Context::from_openfhe(context_->bfv->GetScheme()->EvalSquare(context_->to_openfhe(ciphertext)));
+  return Context::from_openfhe(
+      context_->bfv(ciphertext.front().limbs())->GetScheme()->EvalSquare(context_->to_openfhe(ciphertext)));
 }
 
 }  // namespace psilab::threshold
