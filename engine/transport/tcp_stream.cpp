@@ -161,7 +161,8 @@ std::unique_ptr<Stream> tcp_accept(const std::string& endpoint) {
 std::unique_ptr<Stream> tcp_connect(const std::string& endpoint) {
   const sockaddr_in address = parse(endpoint);
   const auto deadline = std::chrono::steady_clock::now() + kPatience;
-  while (std::chrono::steady_clock::now() < deadline) {
+  // Hundreds of parties may be waiting, on the cores that their peers need in order to start.
+  for (int pause = 2; std::chrono::steady_clock::now() < deadline; pause = std::min(2 * pause, 200)) {
     Socket socket;
     socket.enable(SOL_SOCKET, SO_REUSEADDR);
     if (::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) {
@@ -169,7 +170,7 @@ std::unique_ptr<Stream> tcp_connect(const std::string& endpoint) {
     } else if (errno != ECONNREFUSED && errno != EINTR) {
       fail(("connect to " + endpoint).c_str());
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    std::this_thread::sleep_for(std::chrono::milliseconds(pause));
   }
   throw PeerGone("Nobody listens on ", endpoint, ".");
 }

@@ -136,10 +136,10 @@ def _require_all_present(parties: Iterable[Party]) -> None:
 
 def _deserter(parties: Iterable[Party], abandoned: Sequence[Party]) -> PartyFailed:
     others = [party for party in parties if party not in abandoned]
-    if not others:
+    suspects = [party for party in others if party.process.returncode is not None or len(others) == 1]
+    if not suspects:
         return abandoned[0].failure()
-    deserter = min(others, key=lambda party: party.process.returncode is None)
-    return PartyFailed(deserter.name, f"went away while {abandoned[0].name} still needed it")
+    return PartyFailed(suspects[0].name, f"went away while {abandoned[0].name} still needed it")
 
 
 def launch_locally(commands: Commands, logs: Path, timeout: float | None) -> None:

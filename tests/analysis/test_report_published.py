@@ -114,7 +114,7 @@ def test_the_pdf_has_every_table_and_says_where_runs_depart_from_the_paper(folde
 def test_the_paper_study_fills_all_the_papers_own_cells(folder):
     study = YAML(typ="safe").load(ROOT / "configs/papers/cm25.yaml")
     for name, experiment in study["experiments"].items():
-        if "hashing" not in experiment:  # a rival
+        if "bins" not in experiment.get("hashing", {}):  # a rival
             continue
         sweep = {
             key.replace("sets.small", "small_size"): values for key, values in experiment["sweep"].items()

@@ -104,5 +104,5 @@ def test_a_dozen_commands_get_a_dozen_hosts(namespaces, tmp_path):
 
 
 def test_a_short_message_to_thousands_does_not_slow_a_long_replay_down(story):
-    star(story, 2000, 1000).message("leader", "server-0", 10**11)
+    star(star(story, 2000, 1000), 2000, 7_000_000)
     assert forecast(story.on(WAN), read_scripts(story.traces)).time_scale < 1

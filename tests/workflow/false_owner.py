@@ -24,7 +24,7 @@ def call(endpoint):
         except ConnectionRefusedError:
             time.sleep(0.05)
         else:
-            connection.sendall(name.encode().ljust(32, b"\0"))
+            connection.sendall(b"\0" + name.encode().ljust(32, b"\0"))  # the greeting, and its name
             return connection
 
 

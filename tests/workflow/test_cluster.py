@@ -67,5 +67,5 @@ def test_runs_and_trials_become_jobs_with_their_own_needs(bench, cluster):
 
 def test_a_missing_setting_is_named(bench, cluster):
     del bench.environment["PSILAB_CLAIM"]
-    said = bench.toy("experiments: {e: {}}").psilab("run", bench.study, "--profile", "kubernetes", status=1)
+    said = bench.toy("experiments: {e: {}}").psilab("run", bench.study, "--profile", "kubernetes", status=2)
     assert "set PSILAB_CLAIM to" in said.stderr

@@ -20,11 +20,11 @@ def reading(bench, monkeypatch):
     declared = [*toy["parameters"], {"key": "options.recipe", "type": "path", "help": ""}]
     monkeypatch.setattr(engine, "protocols", lambda: {"toy": toy | {"parameters": declared}})
 
-    def resolve_files(requests):
+    def resolve_files(requests, *costs):
         names = [request["parameters"].pop("options.recipe", None) for request in requests]
         return [
             answer | {"parameters": answer["parameters"] | {"options.read": name}}
-            for name, answer in zip(names, resolve(requests), strict=True)
+            for name, answer in zip(names, resolve(requests, *costs), strict=True)
         ]
 
     monkeypatch.setattr(engine, "resolve", resolve_files)

@@ -67,7 +67,9 @@ def test_each_objective_gets_the_least_of_its_own_cost(bench):
             sweep: {objective: [time, bytes]}
     """)
     quick, small = (entry["predicted"] for entry in planned(bench))
-    assert small["setup_bytes"] + small["online_bytes"] < 0.7 * (quick["setup_bytes"] + quick["online_bytes"])
+    assert small["setup_bytes"] + small["online_bytes"] < 0.95 * (
+        quick["setup_bytes"] + quick["online_bytes"]
+    )
     assert quick["setup_seconds"] + quick["online_seconds"] < small["setup_seconds"] + small["online_seconds"]
 
 

@@ -68,11 +68,7 @@ def test_a_bad_party_is_named(with_fault, script, timeout, reason):
 
 
 def test_a_full_disk_stops_the_study(with_fault):
-    """The party's folder for its tables and trace is a file system without room."""
-    bench = with_fault(
-        'for word; do [ "$last" = --out ] && out=$word; last=$word; done\n'
-        'mount -t tmpfs -o size=4k none "$out"; head -c 4096 /dev/zero >"$out/filler"'
-    )
+    bench = with_fault('ln -s /dev/full "$(dirname "$2")/trace-owner-100.json"')
     assert "No space is left on the disk" in bench.run(status=1).stderr
 
 

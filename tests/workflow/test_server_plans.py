@@ -145,7 +145,7 @@ def test_servers_that_outgrow_the_memory_are_skipped(study, monkeypatch):
         ("extrapolate: maybe", "neither true nor false"),
         ("fidelity: emulated\n    servers: 4\n    live_servers: 2", "only 2 of the 4 servers are live"),
         ("sets.item_bits: 5\n    servers: 3", "sets.item_bits"),
-        ("servers: 3\n    protocol: cm25", "servers: applies to many servers, but cm25 has two parties"),
+        ("topology: tree\n    protocol: cm25", "applies to many servers at once, but cm25 has two parties"),
         ("leader.network: lan\n    protocol: cm25", "leader: applies to many servers"),
     ],
 )
@@ -163,4 +163,5 @@ def test_defaults_for_servers_are_passed_over_where_they_do_not_apply(study, ben
           five: {protocol: dopsi, fhe.security: none}
           files: {protocol: dopsi, fhe.security: none, sets.large.file: s*.txt}
     """).plan()
-    assert [row["servers"] for row in plan.run_rows] == [1, 5, 3]
+    assert [row["servers"] for row in plan.run_rows] == [5, 5, 3]
+    assert [run.spec.get("topology") for run in plan.runs.values()] == [None, "tree", "tree"]

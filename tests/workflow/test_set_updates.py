@@ -45,7 +45,7 @@ def test_an_update_is_exact_and_touches_the_next_query(item_bits, insertions, de
 @pytest.fixture
 def changing(bench, monkeypatch):
     resolve, more = engine.resolve, {"updates": {"insertions": 20, "deletions": 2}}
-    monkeypatch.setattr(engine, "resolve", lambda requests: [one | more for one in resolve(requests)])
+    monkeypatch.setattr(engine, "resolve", lambda *asked: [one | more for one in resolve(*asked)])
     return bench
 
 

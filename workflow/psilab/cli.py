@@ -120,13 +120,15 @@ def _cores(text: str) -> str:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    from psilab import launch, machine
+    from psilab import kubernetes, launch, machine
     from psilab.session import default_out, planned
 
     options = ["--profile", launch.profile(arguments.profile)] if arguments.profile else []
     if arguments.cores or not arguments.profile:
         options += ["--cores", arguments.cores or str(machine.cores())]
     out = arguments.out or default_out(arguments.study)
+    if arguments.profile == "kubernetes":
+        kubernetes.settings(out)
     return launch.run(planned(arguments.study, out), out, options, arguments.passed_on)
 
 

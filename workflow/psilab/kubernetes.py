@@ -18,12 +18,17 @@ _SETTINGS = {
 _TIMED_RULE = "run_protocol"
 
 
-def manifest(rule: str, cores: int, megabytes: int, minutes: int, script: Path) -> dict[str, Any]:
+def settings(results: Path) -> list[str]:
+    """The image, the claim and the mount point. `results` is the results folder, or a file in it."""
     if missing := [f"{name} to {meaning}" for name, meaning in _SETTINGS.items() if not os.environ.get(name)]:
         raise Refusal(f"For the profile kubernetes, set {', and '.join(missing)}.")
-    image, claim, mount = (os.environ[name] for name in _SETTINGS)
-    if not script.resolve().is_relative_to(Path(mount).resolve()):
+    if not results.resolve().is_relative_to(Path(mount := os.environ["PSILAB_MOUNT"]).resolve()):
         raise Refusal(f"Jobs cannot see the results folder. Give an --out under {mount}.")
+    return [os.environ[name] for name in _SETTINGS]
+
+
+def manifest(rule: str, cores: int, megabytes: int, minutes: int, script: Path) -> dict[str, Any]:
+    image, claim, mount = settings(script)
     limits = {"cpu": str(cores), "memory": f"{megabytes}M"}
     container = {
         "name": "job",
