@@ -3,27 +3,21 @@
 #include <seal/modulus.h>
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 
+#include "core/memo.hpp"
 #include "core/numbers.hpp"
 
 namespace psilab::fhe {
 namespace {
 
-// The largest prime below `limit` that batches, or 0. The search for parameters asks for the same few many
-// times.
+// The largest prime below `limit` that batches, or 0.
 std::uint64_t previous_batching_prime(std::uint64_t limit, std::size_t degree) {
-  static std::mutex mutex;
-  static std::map<std::pair<std::uint64_t, std::size_t>, std::uint64_t> known;
-  const std::scoped_lock lock(mutex);
-  const auto [entry, is_new] = known.try_emplace({limit, degree}, 0);
-  if (is_new) {
+  static Memo<std::pair<std::uint64_t, std::size_t>, std::uint64_t> known;
+  return known({limit, degree}, [&] {
     std::uint64_t multiple = (limit - 2) / (2 * degree);
     while (multiple > 0 && !is_prime(multiple * 2 * degree + 1)) --multiple;
-    entry->second = multiple == 0 ? 0 : multiple * 2 * degree + 1;
-  }
-  return entry->second;
+    return multiple == 0 ? 0 : multiple * 2 * degree + 1;
+  });
 }
 
 }  // namespace
@@ -45,7 +39,9 @@ unsigned max_modulus_bits(std::size_t degree) {
 }
 
 bool is_prime(std::uint64_t value) {
-  return value >= 2 && bit_length(value) <= kMaxPrimeBits + 1 && seal::Modulus(value).is_prime();
+  static Memo<std::uint64_t, bool> known;
+  return value >= 2 && bit_length(value) <= kMaxPrimeBits + 1 &&
+         known(value, [&] { return seal::Modulus(value).is_prime(); });
 }
 
 bool batches(std::uint64_t modulus, std::size_t degree) {

@@ -1,9 +1,10 @@
 """What a run is expected to cost: the engine forecasts its trace, and netsim's model times that."""
 
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 import psilab_netsim as netsim
-from psilab import engine
+from psilab import engine, machine
 from psilab.jobs import costs, parties, turns
 from psilab.jobs.traces import Traces
 from psilab.plan.build import Plan
@@ -13,6 +14,8 @@ Stages = list[dict[str, Any]]
 
 # Beyond this many servers in turn, costs are drawn on from those of this many and of half as many.
 _MOST_TURNS = 64
+# A run takes the model milliseconds, so a big sweep is shared out among the cores.
+_BATCH = 50
 
 
 def predict(plan: Plan) -> dict[str, Prediction | None]:
@@ -20,16 +23,21 @@ def predict(plan: Plan) -> dict[str, Prediction | None]:
     asked = {run_id: _requests(run.spec) for run_id, run in plan.runs.items()}
     requests = [request | {"forecast": True} for each in asked.values() for request in each]
     answers = iter(engine.resolve(requests, plan.calibration and plan.calibration["costs"]))
-    found: dict[str, Prediction | None] = {}
-    for run_id, each in asked.items():
-        run = plan.runs[run_id]
-        forecasts = {request["large_size"]: next(answers).get("forecast") or [] for request in each}
-        found[run_id] = (
-            _predict(run.spec, forecasts) | {"peak_rss_bytes": run.memory_bytes}
-            if all(forecasts.values())
-            else None
-        )
-    return found
+    forecasts = {
+        run_id: {request["large_size"]: next(answers).get("forecast") or [] for request in each}
+        for run_id, each in asked.items()
+    }
+    known = [run_id for run_id, each in forecasts.items() if all(each.values())]
+    work = [plan.runs[run_id].spec for run_id in known], [forecasts[run_id] for run_id in known]
+    if len(known) <= _BATCH:
+        predicted = list(map(_predict, *work))
+    else:
+        with ProcessPoolExecutor(machine.cores()) as pool:
+            predicted = list(pool.map(_predict, *work, chunksize=_BATCH))
+    return dict.fromkeys(asked) | {
+        run_id: columns | {"peak_rss_bytes": plan.runs[run_id].memory_bytes}
+        for run_id, columns in zip(known, predicted, strict=True)
+    }
 
 
 def _requests(spec: dict[str, Any]) -> list[dict[str, Any]]:
