@@ -84,6 +84,7 @@ void time_masks(Stopwatch& watch, const char* operation,
            });
   std::vector<Block> values = random_blocks(768);
   std::vector<std::uint32_t> functions;
+  functions.reserve(values.size());
   for (Block& value : values)
     functions.push_back(static_cast<std::uint32_t>((value &= low_bits(64)) % kFunctions));
   std::vector<Block> masks(values.size());

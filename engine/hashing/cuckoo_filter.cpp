@@ -73,7 +73,7 @@ std::optional<std::uint64_t> CuckooFilter::make_room(std::uint64_t first, std::u
   reached_ = {{first, 0, 0}, {second, 0, 0}};
   seen_[first] = seen_[second] = true;
   std::optional<std::uint64_t> hole;
-  for (std::size_t next = 0; next < reached_.size() && !hole; ++next) {
+  for (std::size_t next = 0; next < std::min(reached_.size(), widest_search_) && !hole; ++next) {
     const std::uint64_t bucket = reached_[next].bucket;
     for (std::uint64_t slot = bucket * shape_.bucket_size; slot < (bucket + 1) * shape_.bucket_size && !hole;
          ++slot) {

@@ -32,6 +32,9 @@ class CuckooFilter {
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] std::span<const std::byte> bytes() const { return slots_.bytes(); }
 
+  // An insertion then fails once it has looked past so many buckets, though a placement may exist.
+  void limit_search(std::size_t buckets) { widest_search_ = buckets; }
+
  private:
   // A full bucket that the search has reached, and the slot of an earlier one whose fingerprint may move
   // here.
@@ -52,6 +55,7 @@ class CuckooFilter {
   std::uint64_t size_ = 0;
   std::vector<Reached> reached_;
   std::vector<bool> seen_;
+  std::size_t widest_search_ = SIZE_MAX;
 };
 
 }  // namespace psilab::hashing

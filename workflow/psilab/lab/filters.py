@@ -12,7 +12,7 @@ from psilab.lab.statistics import counted
 _PAPERS = {"hashing.bucket_size": 3, "hashing.fingerprint_bits": 16}
 _PAPERS_LOAD = 2 / 3
 _MOST_BUCKETS = 2**28
-_SLOT_SECONDS = 1e-6
+_SLOT_SECONDS = 2e-6
 _LOOKUP_SECONDS = 5e-8
 
 
