@@ -120,6 +120,8 @@ def nickname(values: Mapping[str, Any]) -> str:
     names = {column: value for column, value in values.items() if str(value) not in _FLAGS}
     if names.get("topology") == "star":
         names.pop("fanout", None)
+    if "protocol" in names:  # Another protocol's parameter is not `auto` for this one.
+        names = {column: value for column, value in names.items() if "." not in column or not is_empty(value)}
     if not names:
         return phrase(values)
     return ", ".join(

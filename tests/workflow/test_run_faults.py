@@ -1,5 +1,6 @@
 """Faults while running: each is named, the rest finish, and nothing is lost or left behind."""
 
+import contextlib
 import itertools
 import json
 import os
@@ -7,6 +8,8 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from pathlib import Path
 
 import pytest
 
@@ -145,6 +148,22 @@ def test_two_studies_at_once_never_overlap_their_timed_runs(bench):
     spans = sorted((events[0]["start"], events[-1]["start"] + events[-1]["seconds"]) for events in traces)
     assert len(spans) == 4
     assert all(end <= start for (_, end), (start, _) in itertools.pairwise(spans))
+
+
+def test_snakemake_gains_no_timer_with_each_job(bench):
+    """Each would wake its scheduler once a second, beside the timed runs."""
+    bench.toy("experiments: {e: {sweep: {sets.large: [100, 101, 102, 103, 104, 105]}}}")
+    threads = [0]
+    with bench.start("run", "study.yaml", "--cores", "2", "--", "runs", stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with contextlib.suppress(OSError):
+                for child in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split():
+                    threads.append(len(list(Path(f"/proc/{child}/task").iterdir())))
+            time.sleep(0.05)
+    assert process.returncode == 0
+    if not max(threads):
+        pytest.skip("this kernel does not list a process's children")
+    assert max(threads) < 16
 
 
 def test_a_waiting_timed_run_is_not_starved_by_later_sharers():

@@ -56,7 +56,7 @@ def filter_blocks(name: str, rows: pd.DataFrame) -> list[Block]:
     note = (
         "A bucket holds b fingerprints of v bits. Small print is a 95% interval. The formula is about "
         "2b × load / 2^v, and the bound is that of a full filter. The measured load is the mean at the first "
-        "item that has no placement. The limit is the one that large filters with long fingerprints approach."
+        "item that finds no room. The limit is the one that large filters with long fingerprints approach."
     )
     return [Table(name, "Cuckoo filters of random items.", header, lines, rows, 0, [note])]
 

@@ -36,7 +36,7 @@
 
 #let paragraph(it) = {
   let body = if it.lead == "" { it.text } else { strong(text(tones.at(it.tone), it.lead)) + " " + it.text }
-  if it.tone == "plain" { block(sticky: it.lead != "", par(body)) } else if it.tone == "muted" {
+  if it.tone == "plain" { block(sticky: it.lead != "" or it.text.len() < 400, par(body)) } else if it.tone == "muted" {
     par(text(8.5pt, grey, body))
   } else {
     let colour = tones.at(it.tone)

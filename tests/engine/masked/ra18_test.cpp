@@ -28,6 +28,18 @@ bool rebuilt(const Duet& duet) {
   return duet.sent[0].front() == Bytes{std::byte{1}};
 }
 
+TEST(CuckooFilter, ALimitedSearchGivesUpWhereAPlacementExists) {
+  const auto load = [](std::size_t widest) {
+    std::mt19937_64 random(1);
+    CuckooFilter filter(FilterShape{4096, 3, 16});
+    filter.limit_search(widest);
+    for (bool fits = true; fits;) fits = filter.insert(filter.entry_of(random_tag(random)));
+    return static_cast<double>(filter.size()) / static_cast<double>(filter.shape().slots());
+  };
+  EXPECT_NEAR(load(4096), 0.959, 0.01);  // the threshold for buckets of 3
+  EXPECT_LT(load(2), 0.85);
+}
+
 TEST(CuckooFilter, KeepsEveryItemThroughFailedInsertionsAndDeletions) {
   std::mt19937_64 random(1);
   for (const FilterShape shape : {FilterShape{2, 1, 2}, {10, 3, 5}, {126, 4, 57}, {64, 2, 88}}) {
