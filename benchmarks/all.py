@@ -1,4 +1,4 @@
-"""Runs every benchmark in turn, each beside its peer or its baseline. It takes about two hours on two cores.
+"""Runs every benchmark in turn, each beside its peer or its baseline. It takes hours on two cores.
 
     .venv/bin/python benchmarks/all.py [--peers FOLDER] [NAME ...]
 

@@ -36,7 +36,9 @@ class Usage:
 
 def psilab(*words: str | Path) -> Usage:
     started = time.monotonic()
-    with subprocess.Popen([sys.executable, "-m", "psilab", *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [sys.executable, "-m", "psilab", *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         _, status, used = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"psilab {words[0]} failed.")

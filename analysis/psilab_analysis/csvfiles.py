@@ -1,5 +1,6 @@
 """CSV in which names stay text: `010` is not 10, `NA` is not missing, `=1+1` is no formula."""
 
+import lzma
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -43,7 +44,7 @@ def read_cells(path: Path, required: Collection[str], **options: Any) -> pd.Data
         cells: pd.DataFrame = pd.read_csv(path, na_filter=False, encoding="utf-8-sig", **options)
     except (FileNotFoundError, pd.errors.EmptyDataError):
         return pd.DataFrame()
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, EOFError, lzma.LZMAError) as error:
         raise damaged(path, str(error).strip()) from error
     if len(cells) and (absent := [name for name in required if name not in cells]):
         raise damaged(path, f"it has no column {absent[0]}")

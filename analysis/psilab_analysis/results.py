@@ -1,6 +1,7 @@
 """Loads a results folder."""
 
 import json
+import lzma
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -115,7 +116,7 @@ def load_results(folder: Path) -> Results:
     wanted = set(runs["run_id"])
     folders = [path for path in sorted(folder.glob("runs/*")) if path.name in wanted]
     yaml = YAML(typ="safe")
-    measurements = load_measurements(folder / "measurements.csv")
+    measurements = load_measurements(as_stored(folder / "measurements.csv"))
     return Results(
         folder,
         manifest,
@@ -147,6 +148,12 @@ def _require(path: Path) -> None:
         raise ReportError(f"{path} is missing. Run the study again to write it; finished runs are kept.")
 
 
+def as_stored(path: Path) -> Path:
+    """A small export compresses its largest files."""
+    packed = path.with_name(f"{path.name}.xz")
+    return packed if packed.is_file() and not path.is_file() else path
+
+
 def read_json(path: Path) -> dict[str, Any]:
     return _read_map(path, json.loads)
 
@@ -158,8 +165,9 @@ def _read_record(path: Path) -> dict[str, Any]:
 
 def _read_map(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
     try:
-        content = parse(path.read_text(encoding="utf-8"))
-    except (OSError, ValueError, YAMLError) as error:
+        stored = path.read_bytes()
+        content = parse((lzma.decompress(stored) if path.suffix == ".xz" else stored).decode())
+    except (OSError, ValueError, YAMLError, lzma.LZMAError) as error:
         raise damaged(path, " ".join(str(error).split())) from error
     if not isinstance(content, dict):
         raise damaged(path, "it holds no keys and values")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from psilab_analysis.csvfiles import damaged
-from psilab_analysis.results import read_json
+from psilab_analysis.results import as_stored, read_json
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,9 @@ class Event:
 
 def first_query(folder: Path, run_id: str, parties: Sequence[str]) -> dict[str, list[Event]]:
     """Each party's events, in order. A party whose trace the folder does not keep is left out."""
-    paths = {path.name: path for run in folder.glob("runs/*") if run.name == run_id for path in run.iterdir()}
-    lanes = {party: _events(paths[name]) for party in parties if (name := f"trace-{party}.json") in paths}
+    runs = [run for run in folder.glob("runs/*") if run.name == run_id]
+    paths = {party: as_stored(run / f"trace-{party}.json") for run in runs for party in parties}
+    lanes = {party: _events(path) for party, path in paths.items() if path.is_file()}
     return {party: events for party, events in lanes.items() if events}
 
 

@@ -53,6 +53,18 @@ def test_a_folder_does_not_differ_from_its_export(module_bench, exported):
     assert "Note" not in printed
 
 
+def test_a_small_export_rebuilds_all_that_it_left_out(bench, checkout):
+    bench.psilab("export", checkout / "tests/formats/1", "small", "--small")
+    small = bench.folder / "small"
+    assert not (small / "figures").exists() and not (small / "measurements.csv").exists()
+    steps = (small / "tables/servers-steps.csv").read_text()
+    bench.psilab("export", small, "whole")
+    bench.psilab("report", small)
+    for folder in (small, bench.folder / "whole"):
+        assert (folder / "tables/servers-steps.csv").read_text() == steps
+        assert (folder / "figures/servers-timeline.pdf").is_file()
+
+
 def test_a_folder_of_format_1_opens_whole_and_its_study_still_checks(bench, checkout):
     saved = shutil.copytree(checkout / "tests/formats/1", bench.folder / "saved")
     bench.psilab("check", saved / "study.yaml")

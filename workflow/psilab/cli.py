@@ -85,6 +85,7 @@ def _parser() -> argparse.ArgumentParser:
     export = command(_export, "export", "copy a results folder without anybody's items")
     export.add_argument("folder", type=Path, metavar="DIR", help="a folder that `psilab run` wrote")
     export.add_argument("target", type=Path, metavar="TO", help="a new or empty folder")
+    export.add_argument("--small", action="store_true", help="keep only the PDF and what rebuilds it, packed")
     init = command(_init, "init", "write a commented study.yaml, or a copy of a shipped study")
     init.add_argument("name", nargs="?", metavar="NAME", help="a shipped study, such as quick")
     protocols = command(_protocols, "protocols", "list the protocols, their presets and their parameters")
@@ -175,7 +176,7 @@ def _export(arguments: argparse.Namespace) -> int:
     from psilab.export import export
 
     with _reporting_on(arguments.folder) as folder:
-        export(folder, arguments.target)
+        export(folder, arguments.target, arguments.small)
     print(f"Wrote {arguments.target}. It has no items, but it does name your files and this machine.")
     return 0
 

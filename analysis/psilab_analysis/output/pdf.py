@@ -51,8 +51,13 @@ def typeset(document: Document, stems: Mapping[int, str], files: Mapping[str, by
             if image := files.get(f"{stem}.pdf"):
                 (root / f"{key}.pdf").write_bytes(image)
         fonts = str(Path(mpl.get_data_path()) / "fonts" / "ttf")
+        # A tag for each cell of each table would more than double the file.
         return typst.compile(
-            str(root / "report.typ"), root=scratch, font_paths=[fonts], ignore_system_fonts=True
+            str(root / "report.typ"),
+            root=scratch,
+            font_paths=[fonts],
+            ignore_system_fonts=True,
+            pdf_tags=False,
         )
 
 

@@ -1,0 +1,41 @@
+format_version: 1
+protocol: "psz16"
+preset: null
+large_size: 256
+small_sizes: [256]
+synthetic: true
+item_bits: 32
+parameters:
+  hashing.bins: 433
+  hashing.functions: 3
+  hashing.max_evictions: 1024
+  options.group: "gls254"
+  options.mask_bits: 57
+threads:
+  large: 1
+  small: 1
+sets:
+  large: "s8f459968683d1dd"
+  small: ["safb1a9d9b2eba98"]
+link:
+  up: 10000000000.0
+  down: 10000000000.0
+  rtt: 0.0002
+  jitter: 0.0
+  loss: 0.0
+  tcp: "warm"
+fidelity: "modelled"
+sources:
+  shared: "36e347d85c0e1d69e2ffa3542ccb04c5a8b76d0f0c501b41f7b92c26277362e5"
+  protocol: "ff3696b8fff9781b6538fca7a778d121331918f5ce01eb00bbee794d23a0eec7"
+result: "intersection"
+output_party: "small"
+guarantees:
+  circuit_privacy: null
+  error_bound_log2: -40.68
+  false_matches_log2: -41.0
+  flooding_bits: null
+  hashing_failure_log2: -43.02
+  security_bits: 128
+notes: []
+may_fall_back: false

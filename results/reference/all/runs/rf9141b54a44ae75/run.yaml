@@ -1,0 +1,41 @@
+format_version: 1
+protocol: "kkrt16"
+preset: null
+large_size: 1048576
+small_sizes: [64]
+synthetic: true
+item_bits: 32
+parameters:
+  hashing.bins: 231
+  hashing.functions: 3
+  hashing.max_evictions: 1024
+  options.group: "gls254"
+  options.mask_bits: 67
+threads:
+  large: 1
+  small: 1
+sets:
+  large: "s177c0e31b94da97"
+  small: ["s33d8d26df1d4d6d"]
+link:
+  up: 100000000.0
+  down: 100000000.0
+  rtt: 0.08
+  jitter: 0.0
+  loss: 0.0
+  tcp: "warm"
+fidelity: "modelled"
+sources:
+  shared: "36e347d85c0e1d69e2ffa3542ccb04c5a8b76d0f0c501b41f7b92c26277362e5"
+  protocol: "90b6debc5503ebb21021a3edfce9d3ce1e5dcb3e960435edfc193a3efdef40de"
+result: "intersection"
+output_party: "small"
+guarantees:
+  circuit_privacy: null
+  error_bound_log2: -40.68
+  false_matches_log2: -41.0
+  flooding_bits: null
+  hashing_failure_log2: -43.05
+  security_bits: 128
+notes: []
+may_fall_back: false
