@@ -22,7 +22,8 @@ TEST(Costs, FollowPowersOfTheSize) {
 
 TEST(Costs, TheTypicalOnesAreThoseThatAreMeasured) {
   const costs::Curves measured = calibration::calibrate();
-  for (const auto& [operation, curve] : measured) EXPECT_TRUE(costs::typical_curves().contains(operation)) << operation;
+  for (const auto& [operation, curve] : measured)
+    EXPECT_TRUE(costs::typical_curves().contains(operation)) << operation;
   for (const auto& [operation, curve] : costs::typical_curves())
     EXPECT_TRUE(measured.contains(operation) || operation.starts_with("threshold")) << operation;
 }
@@ -31,7 +32,8 @@ TEST(Forecast, CountsFramesAndSharesWorkAmongThreads) {
   costs::Forecast forecast(costs::Costs({{"copy", {{1, 1e-15}}}}), 2, 1);
   forecast.pass(costs::kLarge, costs::kSmall, {1000, 100}, {6, 3});
   const std::vector<std::uint64_t> sizes{5, 5, 7};
-  forecast.for_queries(sizes, [&](std::uint64_t size) { forecast.pass(costs::kSmall, costs::kLarge, size, {1, 9}); });
+  forecast.for_queries(
+      sizes, [&](std::uint64_t size) { forecast.pass(costs::kSmall, costs::kLarge, size, {1, 9}); });
   const costs::Forecast::Totals totals = forecast.totals();
   EXPECT_EQ(totals.bytes, 1000 + 100 * 8 + 17 + 3 * 8);
   EXPECT_NEAR(totals.seconds, 4 + 3, 1e-6);
@@ -58,10 +60,12 @@ TEST(Planner, NoObjectiveWeakensTheGuaranteesOrOverrulesTheStudy) {
   for (const char* protocol : {"cm25", "clr17", "ra18", "kkrt16", "psz16", "tclz23", "jsz22"}) {
     for (const char* objective : {"time", "bytes", "small-cpu"}) {
       SCOPED_TRACE(text(protocol, " for ", objective));
-      json request{{"large_size", 70001}, {"small_sizes", {3, 90}}, {"objective", objective}, {"bandwidth", 1e7}};
+      json request{
+          {"large_size", 70001}, {"small_sizes", {3, 90}}, {"objective", objective}, {"bandwidth", 1e7}};
       const json chosen = resolved(protocol, request);
       EXPECT_LE(chosen.at("guarantees").at("error_bound_log2"), -40);
-      EXPECT_TRUE(chosen["guarantees"]["flooding_bits"].is_null() || chosen["guarantees"]["flooding_bits"] >= 40);
+      EXPECT_TRUE(chosen["guarantees"]["flooding_bits"].is_null() ||
+                  chosen["guarantees"]["flooding_bits"] >= 40);
 
       request.update({{"objective", "time"}, {"bandwidth", 1e10}, {"parameters", chosen.at("parameters")}});
       EXPECT_EQ(resolved(protocol, request).at("parameters"), chosen.at("parameters"));

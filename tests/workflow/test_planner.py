@@ -45,7 +45,10 @@ def test_many_servers_send_what_was_predicted(bench, many_servers):
         defaults: {fidelity: modelled, fhe.security: none, servers: 5, sets: {large: 200, small: 20}}
         experiments:
           e:
-            cases: [{protocol: dopsi}, {protocol: dopsi, topology: tree, fanout: 2}, {protocol: dopsi-apsi}]
+            cases:
+              - {protocol: dopsi}
+              - {protocol: dopsi, topology: tree, fanout: 2, threshold: 6}  # else the committee is random
+              - {protocol: dopsi-apsi}
     """).run()
     assert_bytes_as_predicted(bench)
 
