@@ -172,6 +172,7 @@ void time_bfv(Stopwatch& watch) {
   time_ntts(watch, "wide ntt", 60);
   time_roots(watch, "roots", 22);
   time_roots(watch, "wide roots", 36);
+  time_roots(watch, "widest roots", 55);
   for (const std::size_t limbs : {1, 2, 4, 7}) {
     const std::vector<std::uint64_t> bits(limbs + 1, 46);
     Bench(watch, ring_from_bits(kDegree, bits, {next_batching_prime(1 << 22, kDegree)})).run();

@@ -8,8 +8,8 @@ namespace psilab::fhe {
 
 Prices::Prices(const costs::Costs& cost, const RingParameters& ring)
     : Prices(cost, ring.degree, ring.primes.size(),
-             std::ranges::count_if(ring.primes, [](std::uint64_t prime) { return bit_length(prime) > 50; })) {
-}
+             std::ranges::count_if(ring.primes,
+                                   [](std::uint64_t prime) { return bit_length(prime) > kNarrowBits; })) {}
 
 Prices::Prices(const costs::Costs& cost, std::size_t degree, std::size_t limbs, std::size_t wide_limbs) {
   const double wide = static_cast<double>(wide_limbs) / static_cast<double>(limbs);
@@ -33,6 +33,17 @@ Prices::Prices(const costs::Costs& cost, std::size_t degree, std::size_t limbs, 
   pick = of("bfv pick");
   release = of("bfv release");
   decrypt = scale * cost("bfv decrypt", 1);
+  // Those curves time eight transforms, and products that are worth about one more.
+  wide_encoding_ = std::max(0.0, cost("wide ntt", degree) - cost("ntt", degree)) / 9;
+}
+
+Prices Prices::under(std::uint64_t plain_modulus) const {
+  Prices prices = *this;
+  if (bit_length(plain_modulus) > kNarrowBits) {
+    for (double* price : {&prices.encrypt, &prices.term, &prices.factor, &prices.decrypt})
+      *price += wide_encoding_;
+  }
+  return prices;
 }
 
 }  // namespace psilab::fhe

@@ -18,6 +18,11 @@ double replies(const Candidate& candidate) {
   return real(candidate.layout.batches() / candidate.planes * candidate.layout.partitions * candidate.rows);
 }
 
+const char* roots_curve(std::uint64_t plain_modulus) {
+  if (plain_modulus <= kLargestForDoubles) return "roots";
+  return bit_length(plain_modulus) > fhe::Prices::kNarrowBits ? "widest roots" : "wide roots";
+}
+
 }  // namespace
 
 double modulus_bits(const Candidate& candidate, const protocols::Request& request, unsigned flooding_bits) {
@@ -56,8 +61,9 @@ Estimator::Estimator(const protocols::Request& request, Style style) : request_(
   copying_ = cost("copy", 1);
 }
 
-Seconds Estimator::seconds(const Circuit& circuit, const fhe::Prices& prices) const {
+Seconds Estimator::seconds(const Circuit& circuit, const fhe::Prices& ring) const {
   const Layout& layout = circuit.layout;
+  const fhe::Prices prices = ring.under(layout.plain_modulus);
   const double slots = real(layout.ring_degree);
   const double batches = real(layout.batches());
   const double partitions = real(layout.partitions);
@@ -70,7 +76,7 @@ Seconds Estimator::seconds(const Circuit& circuit, const fhe::Prices& prices) co
   const double terms = style_.flooded ? partitions * degree : std::min(partitions * degree, fullest);
   const double whole = std::floor(terms / degree);
   const double rest = terms - whole * degree;
-  const char* roots = layout.plain_modulus > kLargestForDoubles ? "wide roots" : "roots";
+  const char* roots = roots_curve(layout.plain_modulus);
   const auto blocks_of = [&](double length) {
     return circuit.low_degree == 0 ? 0 : std::floor(length / real(circuit.low_degree + 1));
   };

@@ -43,7 +43,7 @@ class Estimator {
  public:
   Estimator(const protocols::Request& request, Style style);
 
-  [[nodiscard]] Seconds seconds(const Circuit& circuit, const fhe::Prices& prices) const;
+  [[nodiscard]] Seconds seconds(const Circuit& circuit, const fhe::Prices& ring) const;
 
   // Under the request's objective.
   double price(const Candidate& candidate, double bits, std::size_t limbs);
