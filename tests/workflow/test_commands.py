@@ -1,4 +1,5 @@
 import json
+import sys
 
 import jsonschema
 import pytest
@@ -87,3 +88,10 @@ def test_bad_arguments_end_with_status_2(bench, words, says):
 def test_a_missing_engine_is_named(bench):
     bench.environment["PSILAB_ENGINE"] = "no-such-engine"
     assert "no engine at no-such-engine" in bench.psilab("protocols", status=2).stderr
+
+
+def test_a_user_without_a_name_can_run_a_study(bench, namespaces):
+    bench.environment |= dict.fromkeys(("LOGNAME", "USER", "LNAME", "USERNAME"), "")
+    nameless = ("unshare", "--map-user=54321", sys.executable, "-m", "psilab")
+    bench.toy("experiments: {e: {}}").psilab("run", bench.study, "--", "runs", program=nameless)
+    assert bench.rows()["e"]["status"] == "ok"
