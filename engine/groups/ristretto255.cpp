@@ -40,7 +40,9 @@ class Ristretto255 final : public Group {
   void multiply(std::span<const Point> points, const Scalar& scalar, std::span<Point> out) const override {
     for (std::size_t i = 0; i < points.size(); ++i) {
       const Point point = points[i];
-      if (crypto_scalarmult_ristretto255(out[i].data(), scalar.data(), point.data()) != 0) {
+      // RFC 9496 refuses a set top bit, which libsodium 1.0.18 ignores.
+      if (point.back() >> 7 != 0 ||
+          crypto_scalarmult_ristretto255(out[i].data(), scalar.data(), point.data()) != 0) {
         throw Error("A message holds bytes that are no point of ristretto255, or its neutral element.");
       }
     }

@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 
 import jsonschema
@@ -90,7 +91,9 @@ def test_a_missing_engine_is_named(bench):
     assert "no engine at no-such-engine" in bench.psilab("protocols", status=2).stderr
 
 
-def test_a_user_without_a_name_can_run_a_study(bench, namespaces):
+def test_a_user_without_a_name_can_run_a_study(bench):
+    if subprocess.run(["unshare", "--map-user=54321", "true"], check=False).returncode:
+        pytest.skip("this machine has no user namespaces")
     bench.environment |= dict.fromkeys(("LOGNAME", "USER", "LNAME", "USERNAME"), "")
     nameless = ("unshare", "--map-user=54321", sys.executable, "-m", "psilab")
     bench.toy("experiments: {e: {}}").psilab("run", bench.study, "--", "runs", program=nameless)

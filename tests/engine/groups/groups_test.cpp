@@ -127,5 +127,21 @@ TEST(Groups, DistinctItemsGiveDistinctPointsAndTheNeutralOneIsRefused) {
   }
 }
 
+TEST(Groups, APointHasOneEncoding) {
+  for (const std::string& name : group_names()) {
+    const Group& group = find_group(name);
+    const Point point = hashed(group, 1).front();
+    for (std::size_t bit = 0; bit < 8 * sizeof point; ++bit) {
+      Point changed = point;
+      changed[bit / 8] ^= 1 << bit % 8;
+      try {
+        EXPECT_EQ(times(group, {changed}, {1}).front(), changed) << name << ", bit " << bit;
+      } catch (const Error& refusal) {
+        EXPECT_CONTAINS(refusal.what(), "no point");
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace psilab::groups
