@@ -51,6 +51,36 @@ TEST_F(Views, TheSenderSeesUniformSlots) {
   EXPECT_GT(first_slots.size(), 1U);
 }
 
+// The sender made the factors, so a product that depended on them alone would name the bins that were asked.
+TEST_F(Views, ProductsForOneItemHaveUnrelatedNoise) {
+  constexpr std::size_t kTimes = 128;
+  // A modulus that the product's noise nearly fills, so that no flood hides it.
+  start({{"options.sender_partitioning", 1U},
+         {"options.receiver_partitioning", 1U},
+         {"fhe.coeff_bits", {25U, 25U, 30U}}},
+        {kTimes, kTimes});
+  ASSERT_EQ(pair_->plan.sender.release.flooding_bits, 0U);
+  const auto summed_noise = [&] {  // in a sum, the release's own rounding averages out
+    ask(member(), kTimes);
+    std::vector<double> sum(4096);
+    for (const Bytes& request : pair_->receiver.sent) {
+      Reader in(request);
+      const std::vector<fhe::Torus> phases = pair_->sender.body.keys().decryptor.phases(in);
+      for (std::size_t i = 0; i < sum.size(); ++i)
+        sum[i] += static_cast<double>(static_cast<std::int64_t>(phases[i] * 40961 >> 64));
+    }
+    const double mean = std::reduce(sum.begin(), sum.end()) / 4096;
+    for (double& value : sum) value -= mean;
+    return sum;
+  };
+  const auto dot = [](const auto& left, const auto& right) {
+    return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
+  };
+  const std::vector<double> first = summed_noise();
+  const std::vector<double> second = summed_noise();
+  EXPECT_NEAR(dot(first, second) / std::sqrt(dot(first, first) * dot(second, second)), 0, 0.25);
+}
+
 TEST_F(Views, TheReceiverSeesOneZeroAnywhereAndUniformUnitsElsewhere) {
   constexpr std::size_t kTimes = 128;
   start({{"options.sender_partitioning", 1U}, {"options.receiver_partitioning", 1U}}, {kTimes, 4});

@@ -74,6 +74,36 @@ TEST(DopsiViews, TheResultIsTheCountTimesAFactorFromEveryServer) {
   EXPECT_EQ(insider.slots(std::move(insider.phases(*insider.results().at(0)).at(0))), expected);
 }
 
+TEST(DopsiViews, PolynomialsShowAMatchAtARandomPlaceAndUniformValuesElsewhere) {
+  const json keys{{"protocol", "dopsi-apsi"}, {"parameters", {{"options.partition_size", 2}}}};
+  std::set<std::ptrdiff_t> places;
+  std::vector<std::uint64_t> values(16);
+  for (int repeat = 0; repeat < 16; ++repeat) {
+    const Scenario run({make_items(0, 16)}, {make_items(0, 1)}, keys);
+    const Insider insider(run);
+    const threshold::Slots slots = insider.slots(std::move(insider.phases(*insider.results().at(0)).at(0)));
+    const auto match = std::ranges::find(slots, 0);
+    ASSERT_NE(match, slots.end());
+    places.insert(match - slots.begin());
+    for (const std::uint64_t slot : slots) {
+      if (slot != 0) ++values[slot * 16 / kPlainModulus];
+    }
+  }
+  EXPECT_GT(places.size(), 1);
+  EXPECT_TRUE(look_uniform(values));
+}
+
+TEST(DopsiViews, EveryServerIsAsLikelyToDecrypt) {
+  const Items item = make_items(0, 1);
+  const json keys{{"servers", {{{"count", 4}, {"large_size", 1}}}}, {"threshold", 2}};
+  const Scenario run({item}, std::vector<Items>(48, item), keys);
+  std::vector<std::uint64_t> turns;
+  for (const char* server : {"server-1", "server-2", "server-3", "server-4"})
+    turns.push_back(run.messages(server, "small").size() / 2);  // a turn is two messages
+  EXPECT_EQ(std::reduce(turns.begin(), turns.end()), 48);
+  EXPECT_TRUE(look_uniform(turns));
+}
+
 // Every residue that reaches a server is as good as uniform, even where all items are nearly the same.
 TEST(DopsiViews, AServerGetsCiphertextsAndOneShareOnly) {
   const Items items{1, 2, 3, 4, 5};
