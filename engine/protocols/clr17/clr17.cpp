@@ -19,12 +19,13 @@ Preset preset(const char* name, const char* help, Count degree, const Counts& co
 
 std::vector<ParameterSpec> parameters() {
   std::vector<ParameterSpec> specs = polynomial::common_parameters({});
-  specs.push_back({"options.output",
-                   ParameterType::kChoice,
-                   "The party that gets the result. Auto: small.",
-                   0,
-                   0,
-                   {"small", "large"}});
+  specs.push_back(
+      {"options.output",
+       ParameterType::kChoice,
+       "The party that gets the result. large is insecure: it exposes the small set. Auto: small.",
+       0,
+       0,
+       {"small", "large"}});
   return specs;
 }
 
@@ -41,8 +42,9 @@ Resolution resolve(const Request& request) {
   }
   if (plan.style.sender_learns) {
     resolution.notes.emplace_back(
-        "As in the paper's variant, the large party also learns under which hash function the "
-        "small party placed each shared item.");
+        "options.output: large does not protect the small set. As in the paper's variant, the large party "
+        "knows the factors that blind what it gets back, so it can recover the small party's items or their "
+        "hashes. Use it only to measure that variant's cost.");
   }
   return resolution;
 }
@@ -70,8 +72,9 @@ Protocol declare() {
       .title = "Polynomial PSI from leveled FHE",
       .paper = "Chen, Laine and Rindal, Fast Private Set Intersection from Homomorphic Encryption (CCS 2017)",
       .learns =
-          "The small party learns the intersection, or the large party with options.output. Both learn the "
-          "sets' sizes.",
+          "The small party learns the intersection. Both learn the sets' sizes. With options.output: large, "
+          "the "
+          "large party gets the result and can recover the small set.",
       .roles = {{"large", make_party<Sender>}, {"small", make_party<Receiver>}},
       .parameters = parameters(),
       .presets = {preset("SEAL8192-1", "The paper's rows for 2^24 and 5,535 items, on a secure modulus.",

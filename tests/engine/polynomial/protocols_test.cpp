@@ -119,6 +119,14 @@ TEST(Clr17, TheReceiverSeesZerosAtMatchesAndFreshUniformValuesElsewhere) {
   }
 }
 
+TEST(Clr17, WarnsWhereTheLargePartyCanRecoverTheSmallSet) {
+  const auto notes = [](const char* output) {
+    return resolved("clr17", {{"parameters", {{"options.output", output}}}}).at("notes").dump();
+  };
+  EXPECT_CONTAINS(notes("large"), "does not protect the small set");
+  EXPECT_EQ(notes("small").find("does not protect"), std::string::npos);
+}
+
 TEST(Apsi, BlindsEachQueryAfreshAndKeepsOneShape) {
   std::set<std::vector<std::size_t>> shapes;
   for (const int first : {0, 5000}) {
