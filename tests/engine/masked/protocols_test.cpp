@@ -120,7 +120,7 @@ TEST(Binned, AMatchComesAtAUniformPlace) {
   const auto code = [](const Seed& key) { return std::make_unique<ot::PseudorandomCode>(448, key); };
   const masked::BinnedPlan plan{.shape = masked::binned_shape(request), .make_code = code};
   ItemSet set(32);
-  for (const Item item : range(0, kItems)) set.add_number(item);
+  for (Item item = 0; item < kItems; ++item) set.add_number(item);
   std::vector<std::uint64_t> places(kItems);
   Wire wire;
   wire.both([&](std::size_t side) {
@@ -152,7 +152,7 @@ TEST(Dh, AMatchComesAtAUniformPlace) {
   constexpr std::size_t kItems = 4;
   const Request request = numbers_request(kItems, Counts(200, 1), {{"options.mask_bits", Count{64}}});
   ItemSet set(32);
-  for (const Item item : range(0, kItems)) set.add_number(item);
+  for (Item item = 0; item < kItems; ++item) set.add_number(item);
   std::vector<std::uint64_t> places(kItems);
   Wire wire;
   wire.both([&](std::size_t side) {
