@@ -21,6 +21,8 @@ _PEER_WENT_AWAY = 3
 _LAST_WORDS_SECONDS = 2.0
 _LOG_TAIL_BYTES = 4096
 _NETWORK_WAITS = ("poll", "select", "sk_wait", "sk_stream_wait", "wait_woken", "accept")
+_BARRIER_WAITS = ("pipe_read", "pipe_wait")  # for one whose "sync" we have not read yet
+_LOOKS, _SECONDS_BETWEEN_LOOKS = 8, 0.05
 
 
 class Party:
@@ -61,12 +63,12 @@ class Party:
         with contextlib.suppress(BrokenPipeError):
             self._input.write(b"\n")
 
-    def waits_for_network(self) -> bool:
+    def waits_for_others(self) -> bool:
         try:
             waiting_in = Path(f"/proc/{self.process.pid}/wchan").read_text()
         except OSError:
             return False
-        return any(name in waiting_in for name in _NETWORK_WAITS)
+        return any(name in waiting_in for name in _NETWORK_WAITS + _BARRIER_WAITS)
 
     def failure(self) -> PartyFailed:
         status = self.process.returncode
@@ -124,8 +126,20 @@ def supervise(
     if abandoned:
         raise _deserter(parties, abandoned)
     if running:
-        # One that waits at the barrier or on a socket is most likely waiting for the one that hangs.
-        raise timed_out(min(running, key=lambda one: (one.syncs, one.waits_for_network())).name, timeout)
+        raise timed_out(_likeliest_to_hang(running).name, timeout)
+
+
+def _likeliest_to_hang(running: Sequence[Party]) -> Party:
+    """One that waits at the barrier or on a socket is most likely waiting for the one that hangs.
+
+    A single look would also blame one that is busy for just that moment.
+    """
+    waits = dict.fromkeys(running, 0)
+    for _ in range(_LOOKS):
+        for party in running:
+            waits[party] += party.waits_for_others()
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    return min(running, key=lambda party: (party.syncs, waits[party]))
 
 
 def _require_all_present(parties: Iterable[Party]) -> None:
