@@ -30,6 +30,8 @@ PermutationHash::PermutationHash(const CuckooShape& shape, const Seed& key) : sh
     throw Error("There is no hash table of ", shape.bins, " bins in ", shape.tables, " tables with ",
                 shape.functions, " functions.");
   }
+  static_assert(sizeof key >= sizeof salt_);
+  std::memcpy(salt_.data(), key.data(), sizeof salt_);  // the key is public
 }
 
 void PermutationHash::locate(std::span<const Item> items, std::span<std::uint32_t> bins) const {
@@ -46,8 +48,8 @@ void PermutationHash::locate(std::span<const Item> items, std::span<std::uint32_
   for (std::size_t first = 0; first < items.size(); first += kBatch) {
     const std::size_t count = std::min(kBatch, items.size() - first);
     for (std::size_t i = 0; i < count; ++i) {
-      const Item rest = remainder(items[first + i]);
-      places[i] = static_cast<std::uint32_t>(items[first + i] - rest * shape.bins);
+      const auto [rest, place] = split(items[first + i]);
+      places[i] = place;
       for (std::size_t block = 0; block < blocks; ++block) inputs[i * blocks + block] = rest * blocks + block;
     }
     aes.encrypt(std::as_bytes(std::span(inputs).first(count * blocks)),

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "hashing/capacity.hpp"
 #include "hashing/compress.hpp"
 #include "hashing/cuckoo_table.hpp"
 #include "hashing/permutation_hash.hpp"
@@ -23,8 +24,9 @@ std::vector<Item> multiples(std::size_t count, Item step) {
 TEST(PermutationHash, ABinAndWhatItStoresNameOneItem) {
   for (const CuckooShape shape : {CuckooShape{4, 256, 1}, CuckooShape{3, 303, 3}, CuckooShape{8, 18, 2}}) {
     const std::vector<Item> items = multiples(1 << 12, 1);
-    const std::vector<std::uint32_t> bins = locate(shape, items);
-    const PermutationHash hash(shape, Seed{});
+    const PermutationHash hash(shape, secure_random().seed());
+    std::vector<std::uint32_t> bins(items.size() * shape.functions);
+    hash.locate(items, bins);
     std::set<std::pair<std::uint32_t, Item>> seen;
     for (std::size_t i = 0; i < bins.size(); ++i) {
       const Item stored = hash.stored(items[i / shape.functions], i % shape.functions);
@@ -47,6 +49,49 @@ TEST(PermutationHash, DistinctLocationsAreAUniformChoice) {
     counts.push_back(count);
   }
   EXPECT_TRUE(testing::look_uniform(counts));
+}
+
+// With a single remainder, about one such table in ten fails.
+TEST(PermutationHash, ConsecutiveAndNarrowNumbersFitATableOfTheBoundsSize) {
+  for (const Item step : {1, 2, 1 << 16}) {
+    const std::vector<Item> items = multiples(16500, step);
+    CuckooShape shape{.functions = 3, .max_evictions = 1024};
+    shape.bins = cuckoo_bins(shape, items.size(), -41);
+    for (int trial = 0; trial < 150; ++trial)
+      ASSERT_NO_THROW(CuckooTable(shape, locate(shape, items), secure_random()));
+  }
+}
+
+// Ideal functions fail 3.2% of these tables.
+TEST(PermutationHash, CrowdedNumbersOverfillATableNoMoreOftenThanRandomOnes) {
+  const CuckooShape shape{.functions = 3, .bins = 1117, .max_evictions = 1024};
+  for (const Item step : {Item{1}, Item{2}, Item{shape.bins}, Item{0x9e3779b97f4a7c15}}) {
+    const std::vector<Item> items = multiples(1000, step);
+    int failures = 0;
+    for (int trial = 0; trial < 2000; ++trial) {
+      try {
+        const CuckooTable table(shape, locate(shape, items), secure_random());
+      } catch (const Error&) {
+        ++failures;
+      }
+    }
+    EXPECT_NEAR(failures, 64, 48);
+  }
+}
+
+// Runs of neighbours that kept their distances would jam a table too, if more rarely.
+TEST(PermutationHash, NumbersOfOneRemainderAreNotNeighbours) {
+  const CuckooShape shape{3, 19000, 1};
+  std::vector<Item> grid;
+  for (const Item start : multiples(512, shape.bins)) {
+    for (const Item place : multiples(40, 1)) grid.push_back(start + place);
+  }
+  const std::vector<std::uint32_t> bins = locate(shape, grid);
+  std::set<std::array<std::uint32_t, 3>> seen;
+  for (std::size_t i = 0; i < bins.size(); i += 3) seen.insert({bins[i], bins[i + 1], bins[i + 2]});
+  const auto neighbours = std::ranges::count_if(
+      seen, [&](const auto& own) { return seen.contains({own[0] + 1, own[1] + 1, own[2] + 1}); });
+  EXPECT_LT(neighbours, 1000);  // of 20,480, and nearly all of them without the first round
 }
 
 TEST(CuckooTable, HoldsEveryItemOnceInOneOfItsBins) {

@@ -20,14 +20,19 @@ void expect_right(json request, std::size_t large, std::size_t small, unsigned b
 std::vector<Item> near_misses(const Pair& pair, std::span<const Item> members, std::size_t count) {
   const hashing::CuckooShape& shape = pair.plan.table.shape;
   const hashing::PermutationHash hash(shape, pair.receiver.body.hash_keys().locations);
-  std::vector<Item> relatives(shape.bins);
-  std::iota(relatives.begin(), relatives.end(), hash.remainder(members.front()) * shape.bins);
+  const Item remainder = hash.remainder(members.front());
+  std::vector<Item> relatives;  // only a remainder's lowest 8 bits are not the quotient's
+  for (Item item = (remainder >> 8 << 8) * shape.bins; relatives.size() < shape.bins; ++item) {
+    if (hash.remainder(item) == remainder) relatives.push_back(item);
+  }
   std::vector<std::uint32_t> bins(4 * relatives.size());
   hash.locate(relatives, bins);
 
   std::vector<bool> is_member(shape.bins);
   for (const Item member : members) {
-    if (hash.remainder(member) == hash.remainder(members.front())) is_member[member % shape.bins] = true;
+    if (hash.remainder(member) == remainder)
+      is_member[static_cast<std::size_t>(std::ranges::lower_bound(relatives, member) - relatives.begin())] =
+          true;
   }
   std::vector<Item> found;
   for (std::size_t member = 0; found.size() < count; ++member) {

@@ -71,10 +71,9 @@ inline const protocols::Protocol& protocol_named(const std::string& name) {
   throw Error(name);
 }
 
-// Spread over 32 bits, as a study's numbers are. Cuckoo tables fail on consecutive ones (docs/hashing.md).
 inline Numbers range(Item first, std::size_t count) {
   Numbers numbers;
-  for (std::size_t i = 0; i < count; ++i) numbers.insert((first + i) * 2654435761U & low_bits(32));
+  for (std::size_t i = 0; i < count; ++i) numbers.insert(first + i);
   return numbers;
 }
 
