@@ -41,6 +41,7 @@ psilab_layer(masked psilab_ot psilab_hashing)
 psilab_layer(protocols psilab_fhe psilab_groups psilab_hashing psilab_transport nlohmann_json::nlohmann_json)
 psilab_layer(polynomial psilab_protocols)
 psilab_layer(unions psilab_ot psilab_protocols)
+psilab_layer(equality psilab_masked psilab_polynomial psilab_unions)
 get_property(PSILAB_LAYERS GLOBAL PROPERTY PSILAB_LAYERS)
 add_library(psilab_layers INTERFACE) # what a protocol may use
 target_link_libraries(psilab_layers INTERFACE ${PSILAB_LAYERS})

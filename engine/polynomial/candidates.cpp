@@ -120,7 +120,7 @@ class Search {
   // Also sets the rows. False where no modulus will do.
   bool size_plain_modulus(Candidate& candidate) {
     Layout& layout = candidate.layout;
-    const Count compared = std::max<Count>(compared_bins(request_, style_, layout), 1);
+    const Count compared = std::max<Count>(request_.items_asked(), 1);
     const double comparisons_log2 = std::log2(static_cast<double>(compared * layout.partitions));
     const double needed = layout.exact
                               ? static_cast<double>(hashing::PermutationHash::stored_values(
@@ -137,9 +137,7 @@ class Search {
     }
     layout.plain_modulus = modulus.value_or(std::max<Count>(static_cast<Count>(needed) + 3, 10 * 4096));
 
-    if (style_.sender_learns) {
-      candidate.rows = layout.exact ? 2 : layout.item_slots;
-    } else if (style_.blinded && !layout.exact) {
+    if (style_.blinded && !layout.exact) {
       const double bits = std::log2(static_cast<double>(layout.plain_modulus));
       candidate.rows = static_cast<unsigned>(std::ceil((comparisons_log2 - kShareLog2 + 1) / bits));
     }
@@ -220,10 +218,6 @@ class Search {
 
 unsigned default_item_bits(const Request& request) {
   return hashing::bits_for_false_matches(request.large_size, request.items_asked(), kShareLog2);
-}
-
-std::uint64_t compared_bins(const Request& request, Style style, const Layout& layout) {
-  return style.sender_learns ? layout.shape.bins * request.small_sizes.size() : request.items_asked();
 }
 
 double slot_false_matches_log2(const Layout& layout, unsigned rows, std::uint64_t compared) {

@@ -28,10 +28,6 @@ struct Candidate {
 // The width of a request's items, where it gives none.
 unsigned default_item_bits(const protocols::Request& request);
 
-// The bins of a run that could match. Where the sender reads the answers, the receiver's empty ones count
-// too.
-std::uint64_t compared_bins(const protocols::Request& request, Style style, const Layout& layout);
-
 // log2 of the expected number of false matches from comparing hashed values slot by slot.
 double slot_false_matches_log2(const Layout& layout, unsigned rows, std::uint64_t compared);
 

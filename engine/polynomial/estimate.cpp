@@ -94,27 +94,26 @@ Seconds Estimator::seconds(const Circuit& circuit, const fhe::Prices& ring) cons
                 replies * prices.ntt
           : 0;
   const double powers = real(circuit.sent + circuit.products);
-  return {
-      .keys = 1.5 * prices.tables + key_parts * prices.key,
-      .hashing =
-          locating_ * (layout.exact ? 1 : 1 + layout.item_slots / 4.0) + placements * placing_ +
-          real(layout.shape.bins) * partitions * degree * (4 * byte_ + (style_.flooded ? shuffling_ : 0)),
-      .polynomials = prices.tables + placements * layout.item_slots * gathering_ +
-                     batches * slots * (whole * request_.costs(roots, degree) + request_.costs(roots, rest)) +
-                     coefficients * (slots * 8 * byte_ * real(cached ? circuit.limbs : 1) +
-                                     (cached ? prices.factor : 0)),
-      .loading = key_parts * prices.load_key + (key_parts > 1 ? prices.tables : 0),
-      .encryption = batches * real(circuit.sent) * prices.encrypt,
-      .powers = batches * (real(circuit.sent) * prices.expand + real(circuit.factors) * prices.prepare +
-                           (powers - real(circuit.factors)) * prices.ntt +
-                           real(circuit.products) * (prices.tensor + prices.finish)),
-      .evaluation = evaluations * batches *
-                        (terms * (prices.accumulate + (cached ? 0 : prices.factor)) +
-                         (blocks + partitions) * (prices.ntt + prices.term) +
-                         blocks * (prices.prepare + prices.tensor) + sums * prices.finish) +
-                    combining +
-                    replies * (prices.release + (style_.masked || style_.sender_learns ? prices.term : 0)),
-      .decryption = replies * prices.decrypt};
+  return {.keys = 1.5 * prices.tables + key_parts * prices.key,
+          .hashing =
+              locating_ * (layout.exact ? 1 : 1 + layout.item_slots / 4.0) + placements * placing_ +
+              real(layout.shape.bins) * partitions * degree * (4 * byte_ + (style_.flooded ? shuffling_ : 0)),
+          .polynomials =
+              prices.tables + placements * layout.item_slots * gathering_ +
+              batches * slots * (whole * request_.costs(roots, degree) + request_.costs(roots, rest)) +
+              coefficients *
+                  (slots * 8 * byte_ * real(cached ? circuit.limbs : 1) + (cached ? prices.factor : 0)),
+          .loading = key_parts * prices.load_key + (key_parts > 1 ? prices.tables : 0),
+          .encryption = batches * real(circuit.sent) * prices.encrypt,
+          .powers = batches * (real(circuit.sent) * prices.expand + real(circuit.factors) * prices.prepare +
+                               (powers - real(circuit.factors)) * prices.ntt +
+                               real(circuit.products) * (prices.tensor + prices.finish)),
+          .evaluation = evaluations * batches *
+                            (terms * (prices.accumulate + (cached ? 0 : prices.factor)) +
+                             (blocks + partitions) * (prices.ntt + prices.term) +
+                             blocks * (prices.prepare + prices.tensor) + sums * prices.finish) +
+                        combining + replies * (prices.release + (style_.masked ? prices.term : 0)),
+          .decryption = replies * prices.decrypt};
 }
 
 double Estimator::price(const Candidate& candidate, double bits, std::size_t limbs) {
@@ -140,8 +139,8 @@ double Estimator::price(const Candidate& candidate, double bits, std::size_t lim
   const double queries = real(std::max<std::size_t>(request_.small_sizes.size(), 1));
   const double plain = std::log2(real(layout.plain_modulus));
   const double key_bits = (powers > sent || blocks > 0 ? primes + 1 : 1) * slots * (bits + bits / primes);
-  const double query_bits = slots * (real(layout.batches() * sent) * bits +
-                                     replies(candidate) * ((style_.sender_learns ? 3 : 2) * plain + 12));
+  const double query_bits =
+      slots * (real(layout.batches() * sent) * bits + replies(candidate) * (2 * plain + 12));
   const double cells = queries * real(layout.partitions * layout.shape.bins);
   const double bytes = (key_bits + queries * query_bits + cells * style_.cell_bits) / 8;
 

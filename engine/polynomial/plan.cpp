@@ -189,7 +189,7 @@ Resolution common_resolution(const Request& request, const Plan& plan) {
       sum_log2({plan.hashed ? hashing::false_matches_log2(request.large_size, request.items_asked(),
                                                           plan.compared_bits)
                             : kNever,
-                slot_false_matches_log2(layout, plan.rows, compared_bins(request, plan.style, layout))});
+                slot_false_matches_log2(layout, plan.rows, request.items_asked())});
   guarantees.error_bound_log2 =
       std::min(0.0, sum_log2({guarantees.hashing_failure_log2, guarantees.false_matches_log2,
                               plan.fitted.release.failure_log2}));

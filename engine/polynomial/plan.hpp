@@ -15,8 +15,6 @@ struct Style {
   // That is needless where an OPRF or a mask makes the values harmless.
   bool blinded = true;
   bool flooded = true;
-  // The answers go back to the sender, and must tell it which item matched.
-  bool sender_learns = false;
   // What later steps spend on each bin of each partition.
   double cell_bits = 0;
   double cell_seconds = 0;

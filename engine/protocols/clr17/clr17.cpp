@@ -1,3 +1,4 @@
+#include "masked/forecast.hpp"
 #include "polynomial/forecast.hpp"
 #include "protocols/clr17/parties.hpp"
 #include "protocols/ring_keys.hpp"
@@ -19,20 +20,19 @@ Preset preset(const char* name, const char* help, Count degree, const Counts& co
 
 std::vector<ParameterSpec> parameters() {
   std::vector<ParameterSpec> specs = polynomial::common_parameters({});
-  specs.push_back(
-      {"options.output",
-       ParameterType::kChoice,
-       "The party that gets the result. large is insecure: it exposes the small set. Auto: small.",
-       0,
-       0,
-       {"small", "large"}});
+  specs.push_back({"options.output",
+                   ParameterType::kChoice,
+                   "The party that gets the result. large adds an equality test and transfers. Auto: small.",
+                   0,
+                   0,
+                   {"small", "large"}});
   return specs;
 }
 
 Resolution resolve(const Request& request) {
   const polynomial::Plan plan = polynomial::make_plan(request, style_of(request));
   Resolution resolution = polynomial::common_resolution(request, plan);
-  resolution.output_party = plan.style.sender_learns ? "large" : "small";
+  resolution.output_party = large_learns(request) ? "large" : "small";
   resolution.parameters.set("options.output", resolution.output_party);
   label_flooding(resolution, plan.fitted.release.flooding_bits);
   if (request.preset == "SEAL8192-1") {
@@ -40,11 +40,12 @@ Resolution resolve(const Request& request) {
         "The paper's SEAL8192-1 has a modulus of 226 bits, above the 218 that 128-bit security "
         "allows. The preset has 196, and a special prime of 22.");
   }
-  if (plan.style.sender_learns) {
+  if (large_learns(request)) {
+    equality::resolve_cells(request, plan.layout, resolution);
+    resolution.memory_bytes += sizeof(Item) * request.large_size;
     resolution.notes.emplace_back(
-        "options.output: large does not protect the small set. As in the paper's variant, the large party "
-        "knows the factors that blind what it gets back, so it can recover the small party's items or their "
-        "hashes. Use it only to measure that variant's cost.");
+        "In the paper's variant the large party could solve for the small set. This one ends in a permuted "
+        "equality test instead, which sends about 72 bytes for each bin of each partition.");
   }
   return resolution;
 }
@@ -53,14 +54,14 @@ void forecast(const Request& request, costs::Forecast& forecast) {
   const polynomial::Plan plan = polynomial::make_plan(request, style_of(request));
   const polynomial::Layout& layout = plan.layout;
   polynomial::forecast_set_up(request, plan, forecast);
+  const unions::Exchanges exchanges(forecast);
+  if (large_learns(request)) exchanges.set_up(masked::group_prices(request));
   forecast.for_queries(request.small_sizes, [&](Count size) {
     if (size == 0) return;
     polynomial::forecast_query(request, plan, forecast, size);
-    if (!plan.style.sender_learns) return;
-    const Count slots = plan.groups() * layout.partitions * plan.rows * layout.ring_degree;
-    forecast.pass(costs::kSmall, costs::kLarge,
-                  {packed_size(slots, bit_length(layout.plain_modulus)),
-                   plan.groups() * divide_up(layout.partitions, polynomial::kPartitionsPerMessage)});
+    if (!large_learns(request)) return;
+    equality::forecast_cells(request, layout, equality::kDdhTest, exchanges);
+    exchanges.hand_over(layout.shape.bins, divide_up(plan.compared_bits, 8), request.large_size);
   });
 }
 
@@ -72,9 +73,8 @@ Protocol declare() {
       .title = "Polynomial PSI from leveled FHE",
       .paper = "Chen, Laine and Rindal, Fast Private Set Intersection from Homomorphic Encryption (CCS 2017)",
       .learns =
-          "The small party learns the intersection. Both learn the sets' sizes. With options.output: large, "
-          "the "
-          "large party gets the result and can recover the small set.",
+          "The small party learns the intersection, or with options.output: large the large party does. Both "
+          "learn the sets' sizes.",
       .roles = {{"large", make_party<Sender>}, {"small", make_party<Receiver>}},
       .parameters = parameters(),
       .presets = {preset("SEAL8192-1", "The paper's rows for 2^24 and 5,535 items, on a secure modulus.",

@@ -1,40 +1,63 @@
 #include "protocols/clr17/parties.hpp"
 
+#include "masked/forecast.hpp"
+#include "masked/plan.hpp"
+#include "unions/handover.hpp"
+
 namespace psilab::protocols::clr17 {
 
 using fhe::Ciphertext;
 using fhe::Poly;
-using polynomial::kPartitionsPerMessage;
 using polynomial::Powers;
 
 namespace {
 
-std::size_t slots_size(const polynomial::Layout& layout) {
-  return packed_size(layout.ring_degree, bit_length(layout.plain_modulus));
+std::optional<equality::TestSetting> setting_of(const Request& request, const polynomial::Plan& plan,
+                                                Session session) {
+  if (!large_learns(request)) return std::nullopt;
+  return equality::TestSetting{session, masked::group_of(request),
+                               equality::tag_bytes_of(request, plan.layout)};
 }
 
 }  // namespace
 
-polynomial::Style style_of(const Request& request) {
-  return {.sender_learns = request.parameters.get<std::string>("options.output") == "large"};
+bool large_learns(const Request& request) {
+  return request.parameters.get<std::string>("options.output") == "large";
 }
+
+polynomial::Style style_of(const Request& request) {
+  if (!large_learns(request)) return {};
+  return {.cell_bits = equality::kDdhTest.cell_bits,
+          .cell_seconds = equality::kDdhTest.cell_seconds(request.costs, masked::group_prices(request)),
+          .masked = true};
+}
+
+Sender::Sender(const Request& request, Session session)
+    : SenderSide(request, session, style_of(request)), setting_(setting_of(request, plan_, session)) {}
+
+Receiver::Receiver(const Request& request, Session session)
+    : ReceiverSide(request, session, style_of(request)), setting_(setting_of(request, plan_, session)) {}
 
 void Sender::set_up(const ItemSet& set) {
   // 1.
   session_.meter.step("hashing");
   send_hash_keys();
-  set_.emplace(hash(compress(set)));
-  bins_.emplace(*set_, plan_.layout, /*shuffled=*/true, session_.pool);
+  std::vector<Item> compressed = compress(set);
+  if (setting_) compressed_ = compressed;
+  const polynomial::HashedSet hashed = hash(std::move(compressed));
+  const polynomial::Bins bins(hashed, plan_.layout, /*shuffled=*/true, session_.pool);
 
   // 4.
   session_.meter.step("pre-processing");
-  evaluator_.emplace(plan_, *bins_, session_.pool);
-  if (!plan_.style.sender_learns) {
-    bins_.reset();
-    set_.reset();
-  }
+  evaluator_.emplace(plan_, bins, session_.pool);
   session_.meter.step("keys");
   evaluator_->receive_keys(session_.channel);
+  if (setting_) transfers_.emplace(session_.channel, setting_->group);
+}
+
+void Receiver::set_up(const ItemSet& set) {
+  ReceiverSide::set_up(set);
+  if (setting_) transfers_.emplace(session_.channel, setting_->group);
 }
 
 // 6b, with the random factor of equation 3. Each row is zero at a match, and otherwise tells nothing.
@@ -68,16 +91,15 @@ std::vector<Ciphertext> Sender::blinded_rows(std::span<const Powers> planes, std
 
 std::optional<ItemSet> Sender::query(std::size_t query, const ItemSet& set) {
   session_.meter.step("powers");
-  if (small_sizes_.at(query) == 0)
-    return plan_.style.sender_learns ? std::optional(set.subset({})) : std::nullopt;
-  if (plan_.style.sender_learns) return query_for_itself(set);
+  if (small_sizes_.at(query) == 0) return setting_ ? std::optional(set.subset({})) : std::nullopt;
+  if (setting_) return query_for_itself(set);
   answer_query([this](auto... where) { return blinded_rows(where...); });
   return std::nullopt;
 }
 
-// Section 5.2: the rows are masked, and the receiver decrypts them and sends them back. A zero would name
-// only a partition, so the last rows also have the receiver's values added, which are left standing at a
-// match.
+// Section 5.2: the rows are masked, and the receiver decrypts them. The paper sends them back, but the sender
+// knows the blinding factors, and could solve for every item. So they meet the masks in a permuted equality
+// test, and the sender takes the items of the bins that matched by oblivious transfer.
 ItemSet Sender::query_for_itself(const ItemSet& set) {
   const fhe::Ring& ring = evaluator_->ring();
   const fhe::Encoder& encoder = evaluator_->encoder();
@@ -85,12 +107,6 @@ ItemSet Sender::query_for_itself(const ItemSet& set) {
   std::vector<Poly> masks(plan_.groups() * partitions * plan_.rows);
   answer_query([&](std::span<const Powers> planes, std::size_t group, std::uint64_t partition) {
     std::vector<Ciphertext> rows = blinded_rows(planes, group, partition);
-    for (std::size_t plane = 0; plane < planes.size(); ++plane) {
-      Ciphertext& row = rows[rows.size() - planes.size() + plane];
-      ring.to_ntt(row);
-      ring.add(row.c0, planes[plane][1].narrow.c0);
-      ring.add(row.c1, planes[plane][1].narrow.c1);
-    }
     for (std::size_t row = 0; row < rows.size(); ++row) {
       Poly& mask = masks[(group * partitions + partition) * rows.size() + row];
       mask = encoder.random_values(ring.degree());
@@ -100,63 +116,61 @@ ItemSet Sender::query_for_itself(const ItemSet& set) {
     return rows;
   });
 
-  session_.meter.step("result");
-  std::vector<bool> matches(set_->members());
-  Poly returned(1, ring.degree());
-  for (std::size_t group = 0; group < plan_.groups(); ++group) {
-    for (std::uint64_t first = 0; first < partitions; first += kPartitionsPerMessage) {
-      const std::uint64_t end = std::min(first + kPartitionsPerMessage, partitions);
-      const Bytes message = session_.channel.receive((end - first) * plan_.rows * slots_size(plan_.layout));
-      Reader in(message);
-      for (std::uint64_t partition = first; partition < end; ++partition) {
-        const std::span rows =
-            std::span(masks).subspan((group * partitions + partition) * plan_.rows, plan_.rows);
-        for (Poly& row : rows) {
-          in.residues(returned[0], plan_.layout.plain_modulus);
-          ring.plain_modulus().subtract(returned[0], row[0], row[0]);
-        }
-        mark_matches(rows, group, partition, matches);
-      }
-    }
-  }
-  return set.subset(set_->items_of(matches));
-}
+  session_.meter.step("equality test");
+  matches_ =
+      equality::kDdhTest.receive(*setting_, *transfers_, equality::matrix_of(masks, plan_, session_.pool));
 
-void Sender::mark_matches(std::span<const Poly> rows, std::size_t group, std::uint64_t partition,
-                          std::vector<bool>& matches) const {
-  const polynomial::Layout& layout = plan_.layout;
-  const std::span<const Poly> values = rows.last(layout.item_slots);
-  for (std::size_t slot = 0;
-       slot < std::min(layout.ring_degree, layout.shape.bins - group * layout.ring_degree); ++slot) {
-    if (layout.exact && rows.front()[0][slot] != 0) continue;
-    for (const std::uint32_t placement : bins_->partition(group * layout.ring_degree + slot, partition)) {
-      unsigned equal = 0;
-      while (placement != polynomial::Bins::kEmpty && equal < values.size() &&
-             values[equal][0][slot] == set_->value(placement, equal)) {
-        ++equal;
-      }
-      if (equal == values.size()) matches[placement / layout.shape.functions] = true;
-    }
+  session_.meter.step("transfer");
+  const ItemSet taken = unions::take_items(session_.channel, transfers_->receiving,
+                                           equality::matched_columns(matches_, partitions),
+                                           divide_up(plan_.compared_bits, 8), ItemSet(plan_.compared_bits));
+  std::vector<Item> shared(taken.size());
+  for (std::size_t i = 0; i < shared.size(); ++i) shared[i] = taken.number(i);
+  std::ranges::sort(shared);
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; i < compressed_.size(); ++i) {
+    if (std::ranges::binary_search(shared, compressed_[i])) indices.push_back(i);
   }
+  return set.subset(indices);
 }
 
 std::optional<ItemSet> Receiver::query(std::size_t /*query*/, const ItemSet& set) {
   // 1 and 5.
   session_.meter.step("encryption");
-  if (set.size() == 0) return plan_.style.sender_learns ? std::nullopt : std::optional(set);
-  const polynomial::HashedSet hashed = hash(compress(set));
+  if (set.size() == 0) return setting_ ? std::nullopt : std::optional(set);
+  const std::vector<Item> compressed = compress(set);
+  const polynomial::HashedSet hashed = hash(compressed);
   const std::vector<std::uint32_t> bins = querier_->ask(hashed);
 
   // 7.
   session_.meter.step("decryption");
-  if (!plan_.style.sender_learns) return set.subset(hashed.items_of(querier_->read_matches(bins)));
-  querier_->read([&](std::size_t, std::uint64_t, std::span<const Poly> rows) {
-    Bytes message(rows.size() * slots_size(plan_.layout));
-    Writer out(message);
-    for (const Poly& row : rows) out.bits(row[0], bit_length(plan_.layout.plain_modulus));
-    session_.channel.send(message);
-  });
+  if (!setting_) return set.subset(hashed.items_of(querier_->read_matches(bins)));
+  hand_over_matches(compressed, hashed, bins);
   return std::nullopt;
+}
+
+void Receiver::hand_over_matches(std::span<const Item> compressed, const polynomial::HashedSet& hashed,
+                                 std::span<const std::uint32_t> bins) {
+  std::vector<Poly> masked;
+  querier_->read([&](std::size_t /*group*/, std::uint64_t /*first_partition*/, std::span<const Poly> rows) {
+    for (const Poly& row : rows) masked.push_back(row.copy());
+  });
+
+  // The bin that an item took depends on the other items, so the sender must not see it.
+  session_.meter.step("equality test");
+  const auto permutation = equality::Permutation::random(plan_.layout.partitions, plan_.layout.shape.bins);
+  equality::kDdhTest.send(*setting_, *transfers_, equality::matrix_of(masked, plan_, session_.pool),
+                          permutation);
+
+  session_.meter.step("transfer");
+  ItemSet items(plan_.compared_bits);
+  std::vector<std::uint32_t> table(plan_.layout.shape.bins, unions::kNoItem);
+  for (std::uint32_t item = 0; item < compressed.size(); ++item) {
+    items.add_number(compressed[item]);
+    table[bins[hashed.member_of(item)]] = item;
+  }
+  unions::offer_items(session_.channel, transfers_->sending, items, permutation.of_columns(table),
+                      divide_up(plan_.compared_bits, 8));
 }
 
 }  // namespace psilab::protocols::clr17

@@ -1,41 +1,17 @@
 #include "protocols/tclz23/parties.hpp"
 
-#include <sodium.h>
-
 #include "masked/plan.hpp"
 #include "unions/handover.hpp"
 
 namespace psilab::protocols::tclz23 {
-namespace {
 
+using equality::matrix_of;
+using equality::Permutation;
 using fhe::Poly;
-
-// From one vector of slots for each batch and partition. A cell is the hash of all slots of its bin, so that
-// an item is compared whole, and a match of a part does not show.
-Matrix matrix_of(std::span<const Poly> slots, const polynomial::Layout& layout, ThreadPool& pool) {
-  Matrix matrix{.rows = layout.partitions, .columns = layout.shape.bins};
-  matrix.cells.resize(matrix.rows * matrix.columns);
-  pool.for_ranges(matrix.cells.size(), 1024, [&](std::size_t begin, std::size_t end) {
-    std::vector<std::uint64_t> words(layout.item_slots + 1);
-    for (std::size_t cell = begin; cell < end; ++cell) {
-      words.back() = cell;
-      for (unsigned index = 0; index < layout.item_slots; ++index) {
-        const std::uint64_t position = layout.position(cell / matrix.rows, index);
-        words[index] = slots[position / layout.ring_degree * matrix.rows + cell % matrix.rows][0]
-                            [position % layout.ring_degree];
-      }
-      crypto_generichash(reinterpret_cast<unsigned char*>(&matrix.cells[cell]), sizeof(Item),
-                         reinterpret_cast<const unsigned char*>(words.data()), 8 * words.size(), nullptr, 0);
-    }
-  });
-  return matrix;
-}
-
-}  // namespace
 
 Rest::Rest(const Request& request, const polynomial::Plan& plan, Session session)
     : test(test_of(request)),
-      setting{session, masked::group_of(request), tag_bytes_of(request, plan.layout)},
+      setting{session, masked::group_of(request), equality::tag_bytes_of(request, plan.layout)},
       item_bytes(unions::item_bytes_of(request, plan.item_bits)) {}
 
 Receiver::Receiver(const Request& request, Session session)
@@ -89,14 +65,12 @@ std::optional<ItemSet> Receiver::query(std::size_t query, const ItemSet& set) {
 
   // 7.
   session_.meter.step("equality test");
-  matches_ = rest_.test.receive(rest_.setting, *transfers_, matrix_of(masks, layout, session_.pool));
+  matches_ = rest_.test.receive(rest_.setting, *transfers_, matrix_of(masks, plan_, session_.pool));
 
   // 8.
   session_.meter.step("transfer");
-  ot::Choices lacking(layout.shape.bins, true);
-  for (std::size_t place = 0; place < matches_.size(); ++place) {
-    if (matches_[place]) lacking[place / layout.partitions] = false;
-  }
+  ot::Choices lacking = equality::matched_columns(matches_, layout.partitions);
+  lacking.flip();
   return unions::take_items(session_.channel, transfers_->receiving, lacking, rest_.item_bytes, set);
 }
 
@@ -127,14 +101,12 @@ std::optional<ItemSet> Sender::query(std::size_t /*query*/, const ItemSet& set) 
   // 7.
   session_.meter.step("equality test");
   const Permutation permutation = Permutation::random(layout.partitions, layout.shape.bins);
-  rest_.test.send(rest_.setting, *transfers_, matrix_of(masked, layout, session_.pool), permutation);
+  rest_.test.send(rest_.setting, *transfers_, matrix_of(masked, plan_, session_.pool), permutation);
 
   // 8.
   session_.meter.step("transfer");
-  std::vector<std::uint32_t> offers(table.size());
-  for (std::size_t place = 0; place < offers.size(); ++place)
-    offers[place] = table[permutation.columns[place]];
-  unions::offer_items(session_.channel, transfers_->sending, set, offers, rest_.item_bytes);
+  unions::offer_items(session_.channel, transfers_->sending, set, permutation.of_columns(table),
+                      rest_.item_bytes);
   return std::nullopt;
 }
 

@@ -13,7 +13,7 @@ struct Rest {
   Rest(const Request& request, const polynomial::Plan& plan, Session session);
 
   const EqualityTest& test;
-  TestSetting setting;
+  equality::TestSetting setting;
   std::size_t item_bytes;
 };
 

@@ -2,17 +2,10 @@
 
 #include "hashing/compress.hpp"
 #include "masked/forecast.hpp"
-#include "polynomial/candidates.hpp"
 #include "protocols/ring_keys.hpp"
 #include "unions/handover.hpp"
 
 namespace psilab::protocols::tclz23 {
-namespace {
-
-// A cell's place goes into the OPRF's 128-bit input beside its share.
-constexpr Count kMostCells = Count{1} << 30;
-
-}  // namespace
 
 const EqualityTest& test_of(const Request& request) {
   return request.parameters.get<std::string>("options.test") == kSymmetricTest.name ? kSymmetricTest
@@ -46,31 +39,15 @@ Request for_polynomials(Request request) {
   return request;
 }
 
-Count cells_of(const Request& request, const polynomial::Layout& layout) {
-  return std::max<Count>(request.small_sizes.size(), 1) * layout.partitions * layout.shape.bins;
-}
-
-std::size_t tag_bytes_of(const Request& request, const polynomial::Layout& layout) {
-  return divide_up(hashing::bits_for_false_matches(2, cells_of(request, layout), polynomial::kShareLog2), 8);
-}
-
 Resolution resolve(const Request& request) {
   const polynomial::Plan plan = polynomial::make_plan(for_polynomials(request), style_of(request));
   const polynomial::Layout& layout = plan.layout;
-  const Count cells = layout.partitions * layout.shape.bins;
-  if (cells > kMostCells) {
-    throw BadParameter("options.partitions", layout.partitions, " partitions of ", layout.shape.bins,
-                       " bins are above the limit of 2^30 cells. Lower options.partitions or sets.small.");
-  }
   Resolution resolution = polynomial::common_resolution(request, plan);
   resolution.parameters.set("options.test", std::string(test_of(request).name));
   resolution.parameters.set("options.oprf", uses_oprf(request));
   masked::resolve_group(request, resolution);
   unions::resolve_handover(request, layout.shape.bins, resolution);
-  resolution.memory_bytes += 200 * cells;
-
-  const auto tag_bits = static_cast<unsigned>(8 * tag_bytes_of(request, layout));
-  masked::add_false_matches(resolution, hashing::false_matches_log2(2, cells_of(request, layout), tag_bits));
+  equality::resolve_cells(request, layout, resolution);
   if (plan.hashed) {  // two new items that become one
     masked::add_false_matches(
         resolution, hashing::false_matches_log2(masked::largest_query(request), request.items_asked(),

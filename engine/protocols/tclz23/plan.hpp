@@ -1,9 +1,12 @@
 #pragma once
 
-#include "polynomial/plan.hpp"
-#include "protocols/tclz23/equality.hpp"
+#include "equality/cells.hpp"
 
 namespace psilab::protocols::tclz23 {
+
+using equality::EqualityTest;
+using equality::kDdhTest;
+using equality::kSymmetricTest;
 
 const EqualityTest& test_of(const Request& request);
 bool uses_oprf(const Request& request);
@@ -11,10 +14,6 @@ polynomial::Style style_of(const Request& request);
 
 // The request that the polynomials are planned for.
 Request for_polynomials(Request request);
-
-// The cells that a run compares, and the bytes of each that keep a false match rare.
-Count cells_of(const Request& request, const polynomial::Layout& layout);
-std::size_t tag_bytes_of(const Request& request, const polynomial::Layout& layout);
 
 Resolution resolve(const Request& request);
 

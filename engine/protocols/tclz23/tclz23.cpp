@@ -41,10 +41,7 @@ void forecast(const Request& request, costs::Forecast& forecast) {
     if (size == 0) return;
     if (uses_oprf(request)) groups::forecast_oprf(forecast, group, costs::kSmall, costs::kLarge, size);
     polynomial::forecast_query(request, plan, forecast, size);
-    const Matrix matrix{.rows = layout.partitions, .columns = layout.shape.bins};
-    for (const std::string& party : {costs::kLarge, costs::kSmall})
-      forecast.compute(party, costs::threaded(forecast.cost("hash", matrix.rows * matrix.columns)));
-    test_of(request).forecast(exchanges, group, matrix, tag_bytes_of(request, layout));
+    equality::forecast_cells(request, layout, test_of(request), exchanges);
     exchanges.hand_over(layout.shape.bins, unions::item_bytes_of(request, plan.item_bits),
                         request.large_size);
   });

@@ -1,4 +1,5 @@
 #include <fstream>
+#include <ranges>
 
 #include "protocols/apsi/parties.hpp"
 #include "protocols/clr17/parties.hpp"
@@ -66,6 +67,10 @@ TEST(Polynomial, NarrowHashesLoseNoMatch) {
   const json request{{"synthetic", false}, {"large_size", 500}, {"small_sizes", {200}}, {"item_bits", 4}};
   EXPECT_EQ(Clr17(request_for("clr17", request), texts(0, 500)).query(texts(0, 200)),
             items_of(texts(0, 200)));
+  json reversed = request;
+  reversed["parameters"] = {{"options.output", "large"}};
+  EXPECT_TRUE(std::ranges::includes(Clr17(request_for("clr17", reversed), texts(0, 500)).query(texts(0, 200)),
+                                    items_of(texts(0, 200))));
   EXPECT_EQ(Apsi(request_for("apsi", request), texts(0, 500)).query(texts(0, 200)), items_of(texts(0, 200)));
 }
 
@@ -73,7 +78,7 @@ TEST(Polynomial, NarrowHashesLoseNoMatch) {
 std::vector<fhe::Poly> answers_of(const Clr17& pair) {
   const polynomial::Querier& querier = pair.receiver.body.querier();
   std::vector<fhe::Poly> rows;
-  for (const Bytes& message : pair.sender.sent) {
+  for (const Bytes& message : pair.sender.sent | std::views::take(1)) {  // an equality test may follow
     Reader in(message);
     for (std::size_t i = 0; i < message.size() / pair.sender.body.plan().reply_size(); ++i) {
       rows.push_back(querier.encoder().to_slots(querier.decryptor().decrypt(in)));
@@ -119,12 +124,36 @@ TEST(Clr17, TheReceiverSeesZerosAtMatchesAndFreshUniformValuesElsewhere) {
   }
 }
 
-TEST(Clr17, WarnsWhereTheLargePartyCanRecoverTheSmallSet) {
-  const auto notes = [](const char* output) {
-    return resolved("clr17", {{"parameters", {{"options.output", output}}}}).at("notes").dump();
-  };
-  EXPECT_CONTAINS(notes("large"), "does not protect the small set");
-  EXPECT_EQ(notes("small").find("does not protect"), std::string::npos);
+// The paper's variant returns the decrypted rows, from which the large party can solve for every item.
+TEST(Clr17, ALargePartyThatGetsTheResultSeesOnlyAMatchAtAUniformPlace) {
+  constexpr std::size_t kQueries = 200;
+  constexpr std::size_t kBins = 64;
+  const json parameters{{"options.output", "large"},
+                        {"options.partitions", 2},
+                        {"hashing.functions", 4},
+                        {"hashing.bins", kBins}};
+  Clr17 pair(request_for("clr17", {{"synthetic", false},
+                                   {"large_size", 8},
+                                   {"small_sizes", Counts(kQueries, 8)},
+                                   {"parameters", parameters}}),
+             texts(0, 8));
+  const std::size_t cells = 2 * kBins;
+  const std::size_t record = divide_up(pair.sender.body.plan().compared_bits, 8) + 1;
+  std::vector<std::uint64_t> places(16);
+  for (std::size_t query = 0; query < kQueries; ++query) {
+    ASSERT_EQ(pair.query(texts(7, 15)), Items{"7"});
+    const std::vector<bool>& matches = pair.sender.body.matches();
+    ASSERT_EQ(std::ranges::count(matches, true), 1);
+    const auto place = static_cast<std::size_t>(std::ranges::find(matches, true) - matches.begin());
+    ++places[place / 16 * 2 + place % 2];
+    // After its query, the small party sends points, tags and sealed records, and no answer.
+    const std::vector<Bytes>& sent = pair.receiver.sent;
+    ASSERT_EQ(sent.size(), pair.sender.body.plan().planes + 3);
+    ASSERT_EQ(sent[sent.size() - 3].size(), 32 * cells);
+    ASSERT_LE(sent[sent.size() - 2].size(), 8 * cells);
+    ASSERT_EQ(sent.back().size(), record * kBins);
+  }
+  EXPECT_TRUE(look_uniform(places));
 }
 
 TEST(Apsi, BlindsEachQueryAfreshAndKeepsOneShape) {

@@ -1,10 +1,10 @@
+#include "equality/test.hpp"
 #include "ot/multipoint_oprf.hpp"
 #include "ot/permute_share.hpp"
-#include "protocols/tclz23/equality.hpp"
 
-// Fig. 10. The sender's share starts as its own matrix, so the two shares end up equal where the matrices
-// are.
-namespace psilab::protocols::tclz23 {
+// tclz23, Fig. 10. The sender's share starts as its own matrix, so the two shares end up equal where the
+// matrices are.
+namespace psilab::equality {
 namespace {
 
 ot::Runs whole_columns(const Matrix& matrix, std::size_t cell_bytes) {
@@ -71,4 +71,4 @@ const EqualityTest kSymmetricTest{.name = "sym",
                                   .receive = receive,
                                   .send = send};
 
-}  // namespace psilab::protocols::tclz23
+}  // namespace psilab::equality

@@ -1,8 +1,8 @@
+#include "equality/test.hpp"
 #include "groups/oprf.hpp"
-#include "protocols/tclz23/equality.hpp"
 
-// Fig. 11. The matrix V'' is only ever compared, so it crosses as short hashes.
-namespace psilab::protocols::tclz23 {
+// tclz23, Fig. 11. The matrix V'' is only ever compared, so it crosses as short hashes.
+namespace psilab::equality {
 namespace {
 
 std::vector<groups::Tag> receive_and_raise(const groups::Exponent& exponent, transport::Channel& channel,
@@ -66,4 +66,4 @@ const EqualityTest kDdhTest{.name = "pub",
                             .receive = receive,
                             .send = send};
 
-}  // namespace psilab::protocols::tclz23
+}  // namespace psilab::equality

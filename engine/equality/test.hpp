@@ -5,9 +5,10 @@
 #include "unions/shares.hpp"
 #include "unions/transfers.hpp"
 
-// The permuted matrix private equality test (Fig. 9). Each party has a matrix, and the sender a permutation.
-// The receiver learns at which places of the permuted matrices the two are equal, and nothing else.
-namespace psilab::protocols::tclz23 {
+// The permuted matrix private equality test (tclz23, Fig. 9). Each party has a matrix, and the sender a
+// permutation. The receiver learns at which places of the permuted matrices the two are equal, and nothing
+// else.
+namespace psilab::equality {
 
 // Stored column by column. A column is a bin, and a row a partition.
 struct Matrix {
@@ -27,13 +28,16 @@ struct Permutation {
     return columns[place / height] * height + rows[place];
   }
 
+  // One value for each column, in the permuted order.
+  [[nodiscard]] std::vector<std::uint32_t> of_columns(std::span<const std::uint32_t> values) const;
+
   std::vector<std::uint32_t> columns;  // pi_c
   std::vector<std::uint32_t> rows;     // pi_r
 };
 
 // What both ends of a test share.
 struct TestSetting {
-  Session session;
+  protocols::Session session;
   const groups::Group& group;
   std::size_t tag_bytes;  // a cell matches falsely with a chance of 2 in 256^tag_bytes
 };
@@ -55,4 +59,4 @@ extern const EqualityTest kSymmetricTest;  // Fig. 10
 // Both tests end with the sender's tag for each place, which the receiver sets against its own.
 std::vector<bool> receive_and_compare(const TestSetting& setting, std::span<const Uint128> tags);
 
-}  // namespace psilab::protocols::tclz23
+}  // namespace psilab::equality

@@ -1,10 +1,10 @@
-#include "protocols/tclz23/equality.hpp"
+#include "equality/test.hpp"
 
 #include <cstring>
 
 #include "ot/waksman.hpp"
 
-namespace psilab::protocols::tclz23 {
+namespace psilab::equality {
 
 Permutation Permutation::random(std::size_t rows, std::size_t columns) {
   Permutation permutation{.columns = ot::random_permutation(columns)};
@@ -13,6 +13,12 @@ Permutation Permutation::random(std::size_t rows, std::size_t columns) {
     for (const std::uint32_t row : ot::random_permutation(rows)) permutation.rows.push_back(row);
   }
   return permutation;
+}
+
+std::vector<std::uint32_t> Permutation::of_columns(std::span<const std::uint32_t> values) const {
+  std::vector<std::uint32_t> permuted(columns.size());
+  for (std::size_t place = 0; place < permuted.size(); ++place) permuted[place] = values[columns[place]];
+  return permuted;
 }
 
 std::vector<bool> receive_and_compare(const TestSetting& setting, std::span<const Uint128> tags) {
@@ -24,4 +30,4 @@ std::vector<bool> receive_and_compare(const TestSetting& setting, std::span<cons
   return equal;
 }
 
-}  // namespace psilab::protocols::tclz23
+}  // namespace psilab::equality
