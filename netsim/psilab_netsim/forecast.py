@@ -18,6 +18,8 @@ from .traces import Scripts
 
 # A core's time for one packet and its acknowledgement, with room to spare. Only the first guess rests on it.
 _PACKET_SECONDS = 25e-6
+# So many hosts double that: their state is out of cache, and a second attempt would have to build them all again.
+_CROWD = 8192
 _PIECE_IN_PACKETS = 4
 # The backlog that is harmless: a share of the replay's length, within these bounds.
 _BACKLOG_SHARE = 0.02
@@ -54,6 +56,7 @@ def forecast(links: Links, scripts: Scripts) -> Forecast:
     # Changes over time, in packets a second and in bytes not yet acknowledged.
     load: dict[float, float] = defaultdict(float)
     held: dict[float, int] = defaultdict(int)
+    talking: set[str] = set()
 
     class Watched:
         delivered = acknowledged = 0
@@ -63,6 +66,7 @@ def forecast(links: Links, scripts: Scripts) -> Forecast:
             self._route = Route.between(links[sender], links[receiver])
             self._packet_bytes = tuning[sender].batch * SEGMENT_BYTES
             self._on_progress = on_progress
+            talking.update((sender, receiver))
 
         def write(self, size: int, needed_at: float) -> None:
             held[clock.now] += size
@@ -93,7 +97,8 @@ def forecast(links: Links, scripts: Scripts) -> Forecast:
     steady = all(link.steady for link in links.values())
     played = sum(seconds for seconds, size in holding if size) if steady else clock.now
     time_scale = _fastest_wanted(links, played) if steady else 1.0
-    while _backlog(loads, time_scale) > _harmless_backlog(played * time_scale):
+    packet_seconds = _PACKET_SECONDS * (1 + len(talking) / _CROWD)
+    while _backlog(loads, packet_seconds, time_scale) > _harmless_backlog(played * time_scale):
         time_scale = 2 * time_scale if time_scale < 1 else float(math.ceil(1.25 * time_scale))
     return Forecast(played, time_scale)
 
@@ -125,10 +130,10 @@ def _fastest_wanted(links: Links, played_seconds: float) -> float:
     return time_scale
 
 
-def _backlog(loads: list[tuple[float, float]], time_scale: float) -> float:
+def _backlog(loads: list[tuple[float, float]], packet_seconds: float, time_scale: float) -> float:
     """The most real seconds by which one core would fall behind."""
     backlog = worst = 0.0
     for seconds, packets_a_second in loads:
-        backlog = max(0.0, backlog + seconds * (packets_a_second * _PACKET_SECONDS - time_scale))
+        backlog = max(0.0, backlog + seconds * (packets_a_second * packet_seconds - time_scale))
         worst = max(worst, backlog)
     return worst
