@@ -52,13 +52,6 @@ experiments:
     sweep:
       servers: [32, 64, 128, 256, 512, 1024, 2048, 4096, 8192]
       network: [lan, wan-200]
-    exclude: [{servers: 8192, network: lan}]
-
-  most-servers:
-    label: 8,192 servers on a modelled lan
-    compare_with: [dopsi26-table6]
-    fidelity: modelled # see the limits in docs/networks.md
-    servers: 8192
 
   star-or-tree:
     label: The paper's star against our tree

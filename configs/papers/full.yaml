@@ -415,20 +415,6 @@ experiments:
     sweep:
       servers: [32, 64, 128, 256, 512, 1024, 2048, 4096, 8192]
       network: [lan, wan-200]
-    exclude:
-    - {servers: 8192, network: lan}
-  dopsi26-most-servers:
-    protocol: dopsi
-    preset: paper
-    sets: {large: 2^20, small: 2048}
-    live_servers: 1
-    extrapolate: true
-    network: lan
-    timeout: 2 h
-    label: 8,192 servers on a modelled lan
-    compare_with: [dopsi26-table6]
-    fidelity: modelled
-    servers: 8192
   dopsi26-star-or-tree:
     protocol: dopsi
     preset: paper
