@@ -31,6 +31,10 @@ class Evaluator {
   [[nodiscard]] fhe::Ciphertext evaluate(const Powers& powers, std::size_t batch, std::uint64_t partition,
                                          const fhe::Poly* factor = nullptr) const;
 
+  [[nodiscard]] std::size_t degree(std::size_t batch, std::uint64_t partition) const {
+    return polynomials_[batch * plan_.layout.partitions + partition].size() - 1;
+  }
+
   [[nodiscard]] const fhe::Ring& ring() const { return ring_; }
   [[nodiscard]] const fhe::Encoder& encoder() const { return encoder_; }
   [[nodiscard]] const fhe::PublicKey& receiver_key() const { return receiver_key_.value(); }

@@ -30,6 +30,8 @@ class SenderSide : public Side {
  public:
   using Side::Side;
 
+  [[nodiscard]] const Evaluator& evaluator() const { return evaluator_.value(); }
+
  protected:
   // The rows that answer one partition of one group, from the powers of each of its planes.
   using Answer = std::function<std::vector<fhe::Ciphertext>(std::span<const Powers>, std::size_t group,

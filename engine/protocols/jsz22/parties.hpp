@@ -34,6 +34,8 @@ class Receiver final : public masked::Party {
   // All that the last query showed it before the transfers: for each of the sender's tags, the place of the
   // shuffled table that it matches, or the number of bins.
   [[nodiscard]] const std::vector<std::uint32_t>& matches() const { return matches_; }
+  // What it shares under the sender's permutation. Empty bins are random, so that no item can match one.
+  [[nodiscard]] const Bytes& table() const { return table_; }
 
  private:
   Plan plan_;

@@ -120,6 +120,19 @@ TEST(Jsz22, AMatchIsAtAJointlyUniformTagAndPlace) {
   EXPECT_TRUE(look_uniform(seen));
 }
 
+TEST(Jsz22, EmptyBinsLookLikeFullOnes) {
+  Jsz22 pair(request_for("jsz22", of_texts(5, {2}, {{"hashing.bins", 4096}})), texts(0, 5));
+  EXPECT_TRUE(testing::bytes_look_uniform(pair.sender.body.table()));
+}
+
+// In unshuffled bins the fullest one sets the degrees, and the time that an answer takes would show its load.
+TEST(Tclz23, WhenFloodedEveryPartitionHasTheFullDegreeWhateverTheBinsHold) {
+  Tclz23 pair(request_for("tclz23", of_texts(500, {20}, {{"options.partitions", 3}})), texts(0, 500));
+  const polynomial::Layout& layout = pair.sender.body.plan().layout;
+  for (std::uint64_t partition = 0; partition < 3; ++partition)
+    EXPECT_EQ(pair.sender.body.evaluator().degree(0, partition), layout.degree());
+}
+
 TEST(Tclz23, TheSenderDecryptsFreshUniformValuesEvenWhereAllItemsMatch) {
   Tclz23 pair(request_for("tclz23", of_texts(500, {500, 500}, {{"options.partitions", 1}})), texts(0, 500));
   const polynomial::Plan& plan = pair.sender.body.plan();
