@@ -18,7 +18,7 @@ from .traces import Scripts
 
 # A core's time for one packet and its acknowledgement, with room to spare. Only the first guess rests on it.
 _PACKET_SECONDS = 25e-6
-# So many hosts double that: their state is out of cache, and a second attempt would have to build them all again.
+# So many hosts double that: their state is out of cache, and a second attempt would build them all again.
 _CROWD = 8192
 _PIECE_IN_PACKETS = 4
 # The backlog that is harmless: a share of the replay's length, within these bounds.
