@@ -1,8 +1,10 @@
 #include "hashing/bin_load.hpp"
 
 #include <cmath>
+#include <tuple>
 
 #include "core/error.hpp"
+#include "core/memo.hpp"
 #include "hashing/bisect.hpp"
 #include "hashing/log_math.hpp"
 
@@ -45,8 +47,9 @@ double bin_overflow_log2(std::uint64_t balls, std::uint64_t bins, std::uint64_t 
 }
 
 std::uint64_t max_bin_load(std::uint64_t balls, std::uint64_t bins, double target_log2) {
-  return first_passing(
-      0, balls + 1, [&](std::uint64_t load) { return bin_overflow_log2(balls, bins, load) <= target_log2; });
+  static Memo<std::tuple<std::uint64_t, std::uint64_t, double>, std::uint64_t> known;
+  const auto holds = [&](std::uint64_t load) { return bin_overflow_log2(balls, bins, load) <= target_log2; };
+  return known({balls, bins, target_log2}, [&] { return first_passing(0, balls + 1, holds); });
 }
 
 }  // namespace psilab::hashing

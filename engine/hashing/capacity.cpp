@@ -4,9 +4,11 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <tuple>
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/memo.hpp"
 #include "hashing/bisect.hpp"
 #include "hashing/lingering.hpp"
 #include "hashing/log_math.hpp"
@@ -106,10 +108,17 @@ class FailureBound {
   Obstructions obstructions_;
 };
 
+auto key_of(const CuckooShape& shape, std::uint64_t items, double target_log2 = 0) {
+  return std::tuple(shape.functions, shape.bins, shape.tables, shape.max_evictions, shape.distinct, items,
+                    target_log2);
+}
+using Key = decltype(key_of({}, 0));
+
 }  // namespace
 
 double cuckoo_failure_log2(const CuckooShape& shape, std::uint64_t items) {
-  return FailureBound(shape).log2(shape.bins, items);
+  static Memo<Key, double> known;
+  return known(key_of(shape, items), [&] { return FailureBound(shape).log2(shape.bins, items); });
 }
 
 std::uint64_t cuckoo_capacity(const CuckooShape& shape, double target_log2) {
@@ -119,13 +128,16 @@ std::uint64_t cuckoo_capacity(const CuckooShape& shape, double target_log2) {
 }
 
 std::uint64_t cuckoo_bins(const CuckooShape& shape, std::uint64_t items, double target_log2) {
-  const FailureBound bound(shape);
-  const auto enough = [&](std::uint64_t each) {
-    return bound.log2(each * shape.tables, items) <= target_log2;
-  };
-  const std::uint64_t most = kMostBins / shape.tables;
-  const std::uint64_t each = first_passing(shape.distinct ? shape.functions : 1, most + 1, enough);
-  return each > most ? 0 : each * shape.tables;
+  static Memo<Key, std::uint64_t> known;
+  return known(key_of(shape, items, target_log2), [&] {
+    const FailureBound bound(shape);
+    const auto enough = [&](std::uint64_t each) {
+      return bound.log2(each * shape.tables, items) <= target_log2;
+    };
+    const std::uint64_t most = kMostBins / shape.tables;
+    const std::uint64_t each = first_passing(shape.distinct ? shape.functions : 1, most + 1, enough);
+    return each > most ? 0 : each * shape.tables;
+  });
 }
 
 }  // namespace psilab::hashing

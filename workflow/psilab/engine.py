@@ -15,12 +15,13 @@ from psilab.errors import Refusal
 
 # A request takes the engine milliseconds, so a big sweep is shared out among the cores.
 _BATCH = 4
+_INSTALLED = str(Path(sysconfig.get_path("scripts"), "psilab-engine"))
 
 Costs = dict[str, Any] | None  # What `calibrate` gave. None stands for a typical machine's.
 
 
 def program() -> Path:
-    name = os.environ.get("PSILAB_ENGINE") or str(Path(sysconfig.get_path("scripts"), "psilab-engine"))
+    name = os.environ.get("PSILAB_ENGINE") or _INSTALLED
     if found := shutil.which(name):
         return Path(found).absolute()
     raise Refusal(f"There is no engine at {name}. Run `./run setup`, or set PSILAB_ENGINE to its path.")
