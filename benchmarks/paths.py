@@ -15,6 +15,12 @@ from rich.table import Table
 PATHS = {"avx512": "avx512dq", "avx2": "avx2", "portable": ""}  # and the processor's flag for each
 
 
+def pinned(keys: dict[str, object], parameters: dict[str, object]) -> dict[str, object]:
+    """The experiment with these dotted parameters in place of its own sections."""
+    sections = {key.partition(".")[0] for key in parameters}
+    return {key: value for key, value in keys.items() if key not in sections} | parameters
+
+
 def main() -> None:
     flags = Path("/proc/cpuinfo").read_text()
     paths = [path for path, flag in PATHS.items() if flag in flags]
@@ -26,7 +32,7 @@ def main() -> None:
         columns.append(
             [f"{one['setup_cpu_seconds']:.3g} / {one['online_cpu_seconds']:.3g}" for one in outcomes.values()]
         )
-        experiments = {name: keys | outcomes[name].parameters for name, keys in experiments.items()}
+        experiments = {name: pinned(keys, outcomes[name].parameters) for name, keys in experiments.items()}
     for row in zip(experiments, *columns, strict=True):
         table.add_row(*row)
     Console().print(table)
