@@ -11,14 +11,14 @@ using namespace threshold;
 
 constexpr Parameters kRing{.degree = kMeasuredDegree, .towers = 12};
 
-void time_operations(Stopwatch& watch, const Ring& ring, const PublicKey& key, const EvaluationKeys& keys,
-                     std::size_t towers) {
+void time_operations(Stopwatch& watch, const threshold::Ring& ring, const threshold::PublicKey& key,
+                     const EvaluationKeys& keys, std::size_t towers) {
   const auto time = [&](const char* operation, auto action) {
     watch.time(std::string("threshold ") + operation, towers, action);
   };
   const Evaluator evaluator(ring, keys);
   const Slots slots(ring.degree(), 1);
-  Ciphertext ciphertext;
+  threshold::Ciphertext ciphertext;
   time("encrypt", [&] { ciphertext = key.encrypt(slots, towers); });
   time("product", [&] { keep(ring.openfhe().multiply(ciphertext.parts, ciphertext.parts)); });
   time("square", [&] { keep(ring.openfhe().square(ciphertext.parts)); });
@@ -28,7 +28,7 @@ void time_operations(Stopwatch& watch, const Ring& ring, const PublicKey& key, c
   time("scale", [&] { keep(evaluator.times(ciphertext.copy(), 3)); });
   time("add", [&] { evaluator.add(ciphertext, ciphertext.copy()); });
   time("lower", [&] {
-    Ciphertext lowered = ciphertext.copy();
+    threshold::Ciphertext lowered = ciphertext.copy();
     evaluator.lower(lowered, towers - 1);
   });
   // The mean of writing and reading.
@@ -39,13 +39,14 @@ void time_operations(Stopwatch& watch, const Ring& ring, const PublicKey& key, c
         Writer out(bytes);
         ciphertext.write(out);
         Reader in(bytes);
-        keep(Ciphertext::read(ring, in, towers, 0));
+        keep(threshold::Ciphertext::read(ring, in, towers, 0));
       },
       2);
 }
 
 // Dealing counts holders, and decrypting ciphertexts.
-void time_shares(Stopwatch& watch, const Ring& ring, const SecretKey& secret, ThreadPool& pool) {
+void time_shares(Stopwatch& watch, const threshold::Ring& ring, const threshold::SecretKey& secret,
+                 ThreadPool& pool) {
   constexpr std::size_t kHolders = 64;
   const Sharing sharing(ring, kHolders, kHolders / 2);
   std::vector<Bytes> shares;
@@ -59,14 +60,14 @@ void time_shares(Stopwatch& watch, const Ring& ring, const SecretKey& secret, Th
 }  // namespace
 
 void time_threshold(Stopwatch& watch) {
-  static const Ring ring(kRing);
+  static const threshold::Ring ring(kRing);
   ThreadPool pool(1);
-  const SecretKey secret(ring);
+  const threshold::SecretKey secret(ring);
   Bytes public_bytes(public_key_bytes(kRing));
   Writer out(public_bytes);
   secret.write_public_key(out);
   Reader in(public_bytes);
-  const PublicKey key(ring, in);
+  const threshold::PublicKey key(ring, in);
 
   // These two count the towers of all of a key's polynomials.
   const KeyList list{{kRelinearisation, kRing.towers}, {1, kRing.towers}};

@@ -3,6 +3,7 @@
 
 // tclz23, Fig. 11. The matrix V'' is only ever compared, so it crosses as short hashes.
 namespace psilab::equality {
+namespace ddh {
 namespace {
 
 std::vector<groups::Tag> receive_and_raise(const groups::Exponent& exponent, transport::Channel& channel,
@@ -58,12 +59,13 @@ void forecast(const unions::Exchanges& exchanges, const groups::Prices& group, c
 }
 
 }  // namespace
+}  // namespace ddh
 
 const EqualityTest kDdhTest{.name = "pub",
                             .cell_bits = 8 * 72,
-                            .cell_seconds = cell_seconds,
-                            .forecast = forecast,
-                            .receive = receive,
-                            .send = send};
+                            .cell_seconds = ddh::cell_seconds,
+                            .forecast = ddh::forecast,
+                            .receive = ddh::receive,
+                            .send = ddh::send};
 
 }  // namespace psilab::equality

@@ -5,6 +5,7 @@
 // tclz23, Fig. 10. The sender's share starts as its own matrix, so the two shares end up equal where the
 // matrices are.
 namespace psilab::equality {
+namespace symmetric {
 namespace {
 
 ot::Runs whole_columns(const Matrix& matrix, std::size_t cell_bytes) {
@@ -63,12 +64,13 @@ void forecast(const unions::Exchanges& exchanges, const groups::Prices& /*group*
 }
 
 }  // namespace
+}  // namespace symmetric
 
 const EqualityTest kSymmetricTest{.name = "sym",
                                   .cell_bits = 8 * 190,
-                                  .cell_seconds = cell_seconds,
-                                  .forecast = forecast,
-                                  .receive = receive,
-                                  .send = send};
+                                  .cell_seconds = symmetric::cell_seconds,
+                                  .forecast = symmetric::forecast,
+                                  .receive = symmetric::receive,
+                                  .send = symmetric::send};
 
 }  // namespace psilab::equality

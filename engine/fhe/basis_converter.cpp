@@ -10,12 +10,12 @@
 namespace psilab::fhe {
 namespace {
 
-constexpr unsigned kDigitBits = 30;
-constexpr std::size_t kLanes = 32;
+constexpr unsigned kHalfBits = 30;
+constexpr std::size_t kBatch = 32;
 
 struct Digits {
-  std::array<std::uint64_t, kLanes> whole;
-  std::array<double, kLanes> real;
+  std::array<std::uint64_t, kBatch> whole;
+  std::array<double, kBatch> real;
 
   void set(std::size_t lane, std::uint64_t digit) {
     whole[lane] = digit;
@@ -38,7 +38,7 @@ BasisConverter::BasisConverter(const Ring& from, const Ring& to) : from_(from), 
     Weights& weights = targets_.emplace_back(Weights{prime.value(), {}, {}});
     for (std::size_t i = 0; i < from.limbs(); ++i) {
       weights.residues.push_back(from.product_of_primes(prime, i));
-      weights.residues.push_back(prime.times(weights.residues.back(), std::uint64_t{1} << kDigitBits));
+      weights.residues.push_back(prime.times(weights.residues.back(), std::uint64_t{1} << kHalfBits));
     }
     weights.residues.push_back(prime.minus(0, from.product_of_primes(prime)));
     for (const std::uint64_t residue : weights.residues) {
@@ -97,36 +97,36 @@ void BasisConverter::convert_by_digits(const Poly& scaled, Poly& result) const {
   std::vector<Digits> digits(2 * scaled.limbs() + 1);
 
   vectorised([&] {
-    for (std::size_t first = 0; first < scaled.degree(); first += kLanes) {
-      std::array<double, kLanes> overflow{};
+    for (std::size_t first = 0; first < scaled.degree(); first += kBatch) {
+      std::array<double, kBatch> overflow{};
       for (std::size_t i = 0; i < scaled.limbs(); ++i) {
-        std::array<std::uint64_t, kLanes> values;
-        std::copy_n(&scaled[i][first], kLanes, values.begin());
+        std::array<std::uint64_t, kBatch> values;
+        std::copy_n(&scaled[i][first], kBatch, values.begin());
         const double reciprocal = 1 / static_cast<double>(from_.modulus(i).value());
         Digits* const pair = &digits[2 * i];
-        for (std::size_t lane = 0; lane < kLanes; ++lane) {
-          pair[0].set(lane, values[lane] % (std::uint64_t{1} << kDigitBits));
-          pair[1].set(lane, values[lane] >> kDigitBits);
+        for (std::size_t lane = 0; lane < kBatch; ++lane) {
+          pair[0].set(lane, values[lane] % (std::uint64_t{1} << kHalfBits));
+          pair[1].set(lane, values[lane] >> kHalfBits);
           overflow[lane] += static_cast<double>(static_cast<std::int64_t>(values[lane])) * reciprocal;
         }
       }
       Digits& last = digits.back();
-      for (std::size_t lane = 0; lane < kLanes; ++lane) last.set(lane, floor_of(overflow[lane] + 0.5));
+      for (std::size_t lane = 0; lane < kBatch; ++lane) last.set(lane, floor_of(overflow[lane] + 0.5));
 
       for (std::size_t j = 0; j < targets_.size(); ++j) {
         const Weights& weights = targets_[j];
-        std::array<std::uint64_t, kLanes> sum{};
-        std::array<double, kLanes> quotient{};
+        std::array<std::uint64_t, kBatch> sum{};
+        std::array<double, kBatch> quotient{};
         for (std::size_t term = 0; term < digits.size(); ++term) {
           const Digits& digit = digits[term];
           const std::uint64_t residue = weights.residues[term];
           const double share = weights.shares[term];
-          for (std::size_t lane = 0; lane < kLanes; ++lane) sum[lane] += digit.whole[lane] * residue;
-          for (std::size_t lane = 0; lane < kLanes; ++lane) quotient[lane] += digit.real[lane] * share;
+          for (std::size_t lane = 0; lane < kBatch; ++lane) sum[lane] += digit.whole[lane] * residue;
+          for (std::size_t lane = 0; lane < kBatch; ++lane) quotient[lane] += digit.real[lane] * share;
         }
         const std::uint64_t prime = weights.prime;
         std::uint64_t* const out = &result[j][first];
-        for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        for (std::size_t lane = 0; lane < kBatch; ++lane) {
           const std::uint64_t centred = sum[lane] - floor_of(quotient[lane] + 0.5) * prime;
           out[lane] = centred + (prime & (0 - (centred >> 63)));
         }

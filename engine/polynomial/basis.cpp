@@ -12,8 +12,8 @@ constexpr std::size_t kHorizon = 1024;
 constexpr std::size_t kBeamWidth = 150;
 
 // A basis, with the sums of up to 1, 2, ... of its numbers.
-struct Candidate {
-  explicit Candidate(unsigned stamps) : stamps(stamps) { sums.fill(1); }
+struct Basis {
+  explicit Basis(unsigned stamps) : stamps(stamps) { sums.fill(1); }
 
   void add(std::uint64_t number) {
     numbers.push_back(number);
@@ -31,20 +31,19 @@ struct Candidate {
 // The farthest-reaching basis found of each size.
 class Records {
  public:
-  explicit Records(unsigned stamps) : best_(kMostPowers + 1, Candidate(stamps)) {
+  explicit Records(unsigned stamps) : best_(kMostPowers + 1, Basis(stamps)) {
     const std::size_t steps = stamps == 2 ? 9 : 11;  // each costs milliseconds of every party's start
-    std::vector<Candidate> beam{Candidate(stamps)};
+    std::vector<Basis> beam{Basis(stamps)};
     for (std::size_t size = 1; size <= steps; ++size) {
       beam = grow(beam);
       offer(beam.front());
       if (stamps != 2) continue;
-      for (const Candidate& head : beam) offer_mirrored(head);
+      for (const Basis& head : beam) offer_mirrored(head);
     }
   }
 
   [[nodiscard]] Exponents reaching(std::uint64_t degree) const {
-    const auto found =
-        std::ranges::find_if(best_, [&](const Candidate& best) { return best.reach >= degree; });
+    const auto found = std::ranges::find_if(best_, [&](const Basis& best) { return best.reach >= degree; });
     Exponents numbers = found == best_.end() ? Exponents{} : found->numbers;
     std::erase_if(numbers, [&](std::uint64_t number) { return number > degree; });
     return numbers;
@@ -52,15 +51,15 @@ class Records {
 
  private:
   // A further number that leaves no gap lies between the last one and the first that is no sum.
-  static std::vector<Candidate> grow(const std::vector<Candidate>& beam) {
+  static std::vector<Basis> grow(const std::vector<Basis>& beam) {
     struct Move {
       std::uint64_t reach;
-      const Candidate* parent;
+      const Basis* parent;
       std::uint64_t number;
     };
     std::vector<Move> moves;
-    Candidate trial(0);
-    for (const Candidate& parent : beam) {
+    Basis trial(0);
+    for (const Basis& parent : beam) {
       const std::uint64_t last = parent.numbers.empty() ? 0 : parent.numbers.back();
       for (std::uint64_t number = last + 1; number <= parent.reach + 1; ++number) {
         // Only a number that closes the first gap adds any reach.
@@ -72,20 +71,20 @@ class Records {
     }
     std::ranges::stable_sort(moves, std::greater{}, &Move::reach);
     moves.resize(std::min(moves.size(), kBeamWidth));
-    std::vector<Candidate> next;
+    std::vector<Basis> next;
     for (const Move& move : moves) next.emplace_back(*move.parent).add(move.number);
     return next;
   }
 
   // The best known bases for two stamps have a dense head, a run of equal steps, and the head again in
   // reverse.
-  void offer_mirrored(const Candidate& head) {
+  void offer_mirrored(const Basis& head) {
     for (std::uint64_t step = 2; step <= head.numbers.size() + 1; ++step) {
-      Candidate body = head;
+      Basis body = head;
       while (body.numbers.size() + head.numbers.size() <= kMostPowers) {
         const std::uint64_t top = body.numbers.back() + head.numbers.back();
         if (2 * top > best_[body.numbers.size() + head.numbers.size()].reach) {
-          Candidate whole = body;
+          Basis whole = body;
           for (std::size_t i = head.numbers.size() - 1; i-- > 0;) whole.add(top - head.numbers[i]);
           whole.add(top);
           offer(whole);
@@ -96,12 +95,12 @@ class Records {
     }
   }
 
-  void offer(const Candidate& candidate) {
-    Candidate& best = best_[candidate.numbers.size()];
+  void offer(const Basis& candidate) {
+    Basis& best = best_[candidate.numbers.size()];
     if (candidate.reach > best.reach) best = candidate;
   }
 
-  std::vector<Candidate> best_;
+  std::vector<Basis> best_;
 };
 
 }  // namespace
