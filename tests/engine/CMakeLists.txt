@@ -15,3 +15,6 @@ endif()
 add_executable(psilab-engine-tests ${sources})
 target_include_directories(psilab-engine-tests PRIVATE .)
 target_link_libraries(psilab-engine-tests PRIVATE psilab_app psilab_registry GTest::gtest_main)
+if(PSILAB_SANITIZE) # Optimising the tests themselves would double the build.
+  target_compile_options(psilab-engine-tests PRIVATE -O0)
+endif()

@@ -21,7 +21,7 @@ json of_texts(int large, const Counts& small, const json& parameters = json::obj
           {"parameters", parameters}};
 }
 
-json resolved(const char* protocol, json request) {
+json resolved_union(const char* protocol, json request) {
   request["protocol"] = protocol;
   return app::resolve(json::parse(request.dump()));
 }
@@ -29,7 +29,7 @@ json resolved(const char* protocol, json request) {
 // Empty, single, disjoint and equal sets, a small set that is the bigger one, and items that padding could
 // spoil.
 template <class Pair>
-void expect_right_on_every_edge(const char* protocol, const json& parameters, int size) {
+void expect_union_on_every_edge(const char* protocol, const json& parameters, int size) {
   SCOPED_TRACE(parameters.dump());
   ItemSet awkward;
   for (const std::string& item : {std::string(), std::string("a\0", 2), std::string("a\1"),
@@ -50,13 +50,13 @@ void expect_right_on_every_edge(const char* protocol, const json& parameters, in
 
 TEST(Tclz23, IsRightOnEveryEdgeWithEitherTest) {
   for (const char* test : {"pub", "sym"}) {
-    expect_right_on_every_edge<Tclz23>("tclz23", {{"options.test", test}, {"options.partitions", 3}}, 300);
-    expect_right_on_every_edge<Tclz23>("tclz23", {{"options.test", test}, {"options.oprf", true}}, 0);
+    expect_union_on_every_edge<Tclz23>("tclz23", {{"options.test", test}, {"options.partitions", 3}}, 300);
+    expect_union_on_every_edge<Tclz23>("tclz23", {{"options.test", test}, {"options.oprf", true}}, 0);
   }
 }
 
 TEST(Jsz22, IsRightOnEveryEdge) {
-  for (const int size : {0, 1, 3000}) expect_right_on_every_edge<Jsz22>("jsz22", json::object(), size);
+  for (const int size : {0, 1, 3000}) expect_union_on_every_edge<Jsz22>("jsz22", json::object(), size);
 }
 
 TEST(Unions, HandOverNumbersWhoseHighBytesAreZero) {
@@ -208,24 +208,25 @@ TEST(Unions, TheReceiverTakesNoSharedItemAndTheTrafficIsTheSameWhateverIsShared)
 TEST(UnionPlan, AutoFloodsAndThePresetsSayThatTheyDoNot) {
   for (const int large : {1, 47910, 1 << 22}) {
     json request = of_texts(large, {1024});
-    const json answer = resolved("tclz23", request);
+    const json answer = resolved_union("tclz23", request);
     EXPECT_GE(answer.at("guarantees")["flooding_bits"], 40);
     EXPECT_LE(answer["guarantees"]["error_bound_log2"], -40);
-    EXPECT_LE(resolved("jsz22", request).at("guarantees")["error_bound_log2"], -40);
+    EXPECT_LE(resolved_union("jsz22", request).at("guarantees")["error_bound_log2"], -40);
     request["parameters"] = answer["parameters"];
-    EXPECT_EQ(resolved("tclz23", request).at("parameters"), answer["parameters"]);
+    EXPECT_EQ(resolved_union("tclz23", request).at("parameters"), answer["parameters"]);
     for (const char* preset : {"pub", "sym"}) {
       request = of_texts(large, {1024});
       request["preset"] = preset;
-      EXPECT_EQ(resolved("tclz23", request).at("guarantees")["circuit_privacy"], "none");
+      EXPECT_EQ(resolved_union("tclz23", request).at("guarantees")["circuit_privacy"], "none");
     }
   }
 }
 
 TEST(UnionPlan, PadsToTheLongestItemAndRefusesLess) {
   for (const char* protocol : {"tclz23", "jsz22"}) {
-    EXPECT_EQ(resolved(protocol, of_texts(10, {10})).at("parameters")["options.item_bytes"], 320);
-    const json error = resolved(protocol, of_texts(10, {10}, {{"options.item_bytes", 64}}))["errors"].at(0);
+    EXPECT_EQ(resolved_union(protocol, of_texts(10, {10})).at("parameters")["options.item_bytes"], 320);
+    const json error =
+        resolved_union(protocol, of_texts(10, {10}, {{"options.item_bytes", 64}}))["errors"].at(0);
     EXPECT_EQ(error["key"], "options.item_bytes");
     EXPECT_CONTAINS(error["message"].get<std::string>(), "the longest item has 310 bytes");
   }
