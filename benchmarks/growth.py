@@ -100,7 +100,9 @@ def harness(_: argparse.Namespace) -> Iterator[Line]:
             "sets.large": [2000 * step for step in range(1, 51)],
             "sets.small": [20 * step for step in range(1, 11)],
         }
-        yield "planning 10,000 runs (s)", psilab("plan", saved(scratch, {"sweep": grid})).seconds, 30
+        study = saved(scratch, {"sweep": grid})
+        yield "planning 10,000 runs (s)", psilab("check", study).seconds, 30
+        yield "the same with each run's predictions (s)", psilab("plan", study).seconds, 30
 
 
 def main() -> None:
