@@ -4,8 +4,10 @@ import csv
 import shutil
 
 import pytest
+from matplotlib.colors import to_rgb
+from matplotlib.image import imread
 
-from psilab_analysis import build_report
+from psilab_analysis import build_report, style
 from psilab_analysis.published.claims import CLAIMS, claims_table
 from psilab_analysis.published.figures import published
 from psilab_analysis.published.matching import Match
@@ -82,6 +84,24 @@ def test_the_map_names_the_quickest_secure_protocol_at_each_place(folder):
     folder.build()
     assert [row["winner"] for row in folder.table("e-winners")] == ["cm25", "other", "other", "cm25"]
     assert "3.00 s, 3.0×" in folder.figure_text("e-winners")
+
+
+def test_a_protocol_keeps_the_colour_of_its_curves_on_the_map(folder):
+    cases = [
+        {"protocol": name, "network": network, "large_size": size, "setup_seconds": seconds}
+        for name, seconds in (("cm25", 100), ("other", 1))
+        for network in ("lan", "wan-10")
+        for size in (10, 99)
+    ]
+    swept = ["protocol", "network", "large_size"]
+    folder.experiment("e", cases=cases).manifest["experiments"][0]["swept"] = swept
+    folder.build()
+    pixels = imread(folder.path / "figures" / "e-winners.png")[..., :3]
+    first, second = (
+        (abs(pixels - [0.65 + 0.35 * part for part in to_rgb(colour)]).max(axis=2) < 0.01).mean()
+        for colour in style.PALETTE[:2]
+    )
+    assert first < 0.01 < 0.2 < second
 
 
 def test_the_reference_results_rebuild_all_23_tables(checkout, tmp_path):

@@ -53,7 +53,8 @@ def winners_blocks(points: Points) -> list[Block]:
         3,
         [timing.statement(rows)],
     )
-    return [_figure(name, caption, found, size, timing.statement(rows)), table]
+    protocols = list(points.ok["protocol"].unique())
+    return [_figure(name, caption, found, size, protocols, timing.statement(rows)), table]
 
 
 def _winner(values: dict[str, object], rows: pd.DataFrame, keys: list[str]) -> dict[str, object]:
@@ -70,12 +71,15 @@ def _winner(values: dict[str, object], rows: pd.DataFrame, keys: list[str]) -> d
     }
 
 
-def _figure(name: str, caption: str, found: pd.DataFrame, size: str, footnote: str) -> Figure:
+def _figure(
+    name: str, caption: str, found: pd.DataFrame, size: str, protocols: list[str], footnote: str
+) -> Figure:
+    """A protocol has the colour of its curves, whichever others win."""
     across, up = (
         found[key].drop_duplicates().sort_values().reset_index(drop=True) for key in (size, "bandwidth")
     )
-    names = list(found["winner"].unique())
-    colours = dict(zip(names, style.colours(len(names)), strict=True))
+    colours = dict(zip(protocols, style.colours(len(protocols)), strict=True))
+    names = [one for one in protocols if one in set(found["winner"])]
     drawing, (axes,) = style.new_figure(height=0.7 + 0.45 * len(up))
     for one in found.to_dict("records"):
         x, y = pd.Index(across).get_loc(one[size]), pd.Index(up).get_loc(one["bandwidth"])
@@ -94,6 +98,6 @@ def _figure(name: str, caption: str, found: pd.DataFrame, size: str, footnote: s
     axes.set_xticks(range(len(across)), [labels.show(size, value) for value in across])
     axes.set_yticks(range(len(up)), [labels.show("bandwidth", value) for value in up])
     axes.grid(False)
-    add_legend(drawing, [Patch(color=colour, alpha=0.35) for colour in colours.values()], names, "")
+    add_legend(drawing, [Patch(color=colours[one], alpha=0.35) for one in names], names, "")
     add_footnote(drawing, footnote)
     return Figure(name, caption, drawing)
