@@ -41,7 +41,7 @@ def test_runs_and_trials_become_jobs_with_their_own_needs(bench, cluster):
     bench.toy("""
         experiments:
           e: {threads: {large: 1000}, timeout: 20 min}
-          fits: {}
+          fits: {queries: 3, sets: {large: 20000}}
           curve: {kind: bin-load, items: 100, hashing: {bins: 16}}
     """)
     bench.psilab(
@@ -63,6 +63,7 @@ def test_runs_and_trials_become_jobs_with_their_own_needs(bench, cluster):
     assert 20 * 60 < timed["1001"]["activeDeadlineSeconds"] < timed["2"]["activeDeadlineSeconds"]
     assert all("podAntiAffinity" in pod["affinity"] for pod in timed.values())
     assert [pod["containers"][0]["resources"]["limits"]["cpu"] for pod in pods("trials")] == ["1"]
+    assert len(pods("make-set")) == 1  # The sets of the queries are too small to be worth a job.
 
 
 def test_a_missing_setting_is_named(bench, cluster):

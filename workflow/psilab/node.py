@@ -24,4 +24,4 @@ class Node:
         return []
 
     set_inputs = run_inputs = verify_inputs = trial_inputs = collect_inputs = _nothing
-    on_start = on_success = _nothing
+    on_start = on_success = tiny_sets = _nothing

@@ -22,6 +22,7 @@ from psilab.sets.reader import FileSet
 from psilab.study import shipped
 
 _FINAL = ("ok", "wrong")
+_MOST_OF_A_TINY_SET = 1 << 14
 
 
 class Session:
@@ -144,6 +145,22 @@ class Session:
             write_json(self.out.spellings(set_id), source.spellings)
         with atomic(self.out.items(set_id)) as file:
             file.write(source.packed)
+
+    def tiny_sets(self) -> list[str]:
+        """Synthetic sets that take milliseconds, and so are not worth a process. Each query has one."""
+        return [
+            set_id
+            for set_id, recipe in self.plan.sets.items()
+            if not isinstance(recipe, FileSet)
+            and "large_set" not in recipe
+            and recipe["size"] <= _MOST_OF_A_TINY_SET
+        ]
+
+    def make_tiny_set(self, set_id: str) -> None:
+        from psilab.sets import synthetic
+
+        with atomic(self.out.items(set_id)) as file:
+            synthetic.write(file, self.job(set_id))
 
     def set_inputs(self, set_id: str) -> list[Any]:
         source = self.plan.sets[set_id]

@@ -8,6 +8,21 @@ rule store_set:
         session.store_set(wildcards.set_id)
 
 
+ruleorder: make_tiny_set > make_set
+
+
+rule make_tiny_set:
+    input:
+        lambda wildcards: session.set_inputs(wildcards.set_id),
+    output:
+        folder.items("{set_id}"),
+    wildcard_constraints:
+        set_id="|".join(session.tiny_sets()) or "none",
+    localrule: True
+    run:
+        session.make_tiny_set(wildcards.set_id)
+
+
 rule make_set:
     input:
         lambda wildcards: session.set_inputs(wildcards.set_id),
