@@ -157,10 +157,9 @@ class Session:
         ]
 
     def make_tiny_set(self, set_id: str) -> None:
-        from psilab.sets import synthetic
+        from psilab.jobs import make_set
 
-        with atomic(self.out.items(set_id)) as file:
-            synthetic.write(file, self.job(set_id))
+        make_set.main(self.out, set_id)
 
     def set_inputs(self, set_id: str) -> list[Any]:
         source = self.plan.sets[set_id]
