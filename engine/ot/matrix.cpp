@@ -39,17 +39,26 @@ RowSource::RowSource(const std::vector<Seed>& keys) {
 
 std::vector<Block> RowSource::next(std::size_t rows) {
   const std::size_t blocks = blocks_for(columns_.size());
-  const std::size_t run = divide_up(rows, 64);
+  // An odd number of cache lines apart, the words of neighbouring rows do not evict each other.
+  const std::size_t run = rows <= 512 ? divide_up(rows, 64) : (divide_up(rows, 512) | 1) * 8;
   std::vector<Block> matrix(rows * blocks);
-  for (std::size_t first = 0; first < columns_.size(); first += 64) {
-    std::vector<std::uint64_t> words(64 * run);
-    for (std::size_t column = first; column < std::min(first + 64, columns_.size()); ++column) {
-      columns_[column].fill(std::as_writable_bytes(std::span(words).subspan((column - first) * run, run)));
+  std::vector<std::uint64_t> words(kBlockBits * run);
+  for (std::size_t block = 0; block < blocks; ++block) {
+    for (std::size_t i = 0; i < kBlockBits; ++i) {
+      const std::span column = std::span(words).subspan(i * run, run);
+      if (block * kBlockBits + i < columns_.size()) {
+        columns_[block * kBlockBits + i].fill(std::as_writable_bytes(column));
+      } else {
+        std::ranges::fill(column, 0);
+      }
     }
-    transpose(words);
+    const std::span low = std::span(words).first(64 * run);
+    const std::span high = std::span(words).last(64 * run);
+    transpose(low);
+    transpose(high);
     for (std::size_t row = 0; row < rows; ++row) {
-      matrix[row * blocks + first / kBlockBits] |= Block{words[row % 64 * run + row / 64]}
-                                                   << (first % kBlockBits);
+      const std::size_t at = row % 64 * run + row / 64;
+      matrix[row * blocks + block] = Block{high[at]} << 64 | low[at];
     }
   }
   return matrix;
@@ -64,15 +73,16 @@ MatrixSender::MatrixSender(const Choices& choices, const std::vector<Seed>& keys
 std::vector<Block> MatrixSender::extend(transport::Channel& channel, std::size_t rows) {
   const std::size_t blocks = secret_.size();
   std::vector<Block> matrix(rows * blocks);
-  std::vector<Block> correction(blocks);
   for (std::size_t first = 0; first < rows; first += kRowsInMessage) {
     const std::size_t count = std::min(kRowsInMessage, rows - first);
     const std::vector<Block> own = source_.next(count);
-    const Bytes message = channel.receive(count * width_ / 8);
+    Bytes message = channel.receive(count * width_ / 8);
+    message.resize(message.size() + (width_ % kBlockBits == 0 ? 0 : sizeof(Block)));
     for (std::size_t row = 0; row < count; ++row) {
-      std::memcpy(correction.data(), &message[row * width_ / 8], width_ / 8);
       for (std::size_t i = 0; i < blocks; ++i) {
-        matrix[(first + row) * blocks + i] = own[row * blocks + i] ^ (correction[i] & secret_[i]);
+        Block correction = 0;  // where it runs into the next row, the secret is zero
+        std::memcpy(&correction, &message[row * width_ / 8 + i * sizeof(Block)], sizeof correction);
+        matrix[(first + row) * blocks + i] = own[row * blocks + i] ^ (correction & secret_[i]);
       }
     }
   }
@@ -93,11 +103,7 @@ std::vector<Block> MatrixReceiver::extend(transport::Channel& channel, std::span
     for (std::size_t i = 0; i < correction.size(); ++i) {
       correction[i] ^= matrix[first * blocks + i] ^ codewords[first * blocks + i];
     }
-    Bytes message(count * width_ / 8);
-    for (std::size_t row = 0; row < count; ++row) {
-      std::memcpy(&message[row * width_ / 8], &correction[row * blocks], width_ / 8);
-    }
-    channel.send(message);
+    channel.send(resized(std::as_bytes(std::span(correction)), blocks * sizeof(Block), width_ / 8));
   }
   return matrix;
 }

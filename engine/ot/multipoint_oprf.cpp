@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/cpu.hpp"
 #include "core/random.hpp"
 #include "ot/base.hpp"
 #include "ot/pads.hpp"
@@ -16,6 +17,7 @@ namespace {
 // Columns are worked on, and sent, eight at a time. They give one byte of each input's bits.
 constexpr std::size_t kBand = 8;
 constexpr std::size_t kPlacesInBlock = sizeof(Block) / sizeof(std::uint32_t);
+constexpr std::size_t kInputsEncrypted = 1024;
 
 // The chance of fewer than 128 successes.
 long double too_few(std::size_t trials, long double success) {
@@ -28,35 +30,51 @@ long double too_few(std::size_t trials, long double success) {
   return sum;
 }
 
+// Calls visit(index, the byte that holds a place, the place's bit in it) for each place.
+template <class Byte, class Visit>
+void for_places(Byte* column, std::span<const std::uint32_t> places, Visit visit) {
+  constexpr std::size_t kAhead = 32;
+  vectorised([=] {
+    std::size_t i = 0;
+    for (; i + kAhead < places.size(); ++i) {
+      __builtin_prefetch(column + places[i + kAhead] / 8);
+      visit(i, column[places[i] / 8], places[i] % 8);
+    }
+    for (; i < places.size(); ++i) visit(i, column[places[i] / 8], places[i] % 8);
+  });
+}
+
 // Which bit each input picks in each column, and the bits that it has picked so far.
 class Picks {
  public:
   Picks(MultipointShape shape, const Seed& key, std::span<const Block> inputs)
       : shape_(shape), key_(key), inputs_(inputs), picked_(shape.width / kBand * inputs.size()) {}
 
-  // Calls visit(column, bit, input) for a few columns at a time, so that they stay in cache.
-  template <class Visit>
-  void for_each(std::size_t band, Visit visit) const {
-    std::array<std::uint32_t, 1024 * kPlacesInBlock> words{};
-    constexpr std::size_t kInputs = words.size() / kPlacesInBlock;
-    const std::uint64_t height = shape_.height;
+  // Picks a band's bits from its columns. In `marks`, if given, it clears the same places.
+  void pick(std::size_t band, const Bytes& columns, std::byte* marks = nullptr) {
+    // One column at a time, for so many inputs that fetching it into the cache is a small part of the work.
+    const std::size_t run = std::min(inputs_.size(), std::max(kInputsEncrypted, shape_.height / 16));
+    std::vector<std::uint32_t> places(kPlacesInBlock * run);
     for (std::size_t first_column = 0; first_column < kBand; first_column += kPlacesInBlock) {
       Aes aes = Aes::blocks(Prng(key_, band * kBand + first_column).seed());
-      for (std::size_t first = 0; first < inputs_.size(); first += kInputs) {
-        const std::size_t count = std::min(kInputs, inputs_.size() - first);
-        aes.encrypt(std::as_bytes(inputs_.subspan(first, count)), reinterpret_cast<std::byte*>(words.data()));
-        for (std::size_t i = 0; i < count; ++i) {
-          for (std::size_t k = 0; k < kPlacesInBlock; ++k) {
-            const std::size_t column = first_column + k;
-            visit(column, column * height + (words[i * kPlacesInBlock + k] * height >> 32), first + i);
-          }
+      for (std::size_t first = 0; first < inputs_.size(); first += run) {
+        const std::size_t count = std::min(run, inputs_.size() - first);
+        find_places(aes, inputs_.subspan(first, count), places.data());
+        for (std::size_t k = 0; k < kPlacesInBlock; ++k) {
+          const std::span own = std::span(places).subspan(k * count, count);
+          const std::size_t column = first_column + k;
+          const std::size_t start = column * shape_.height / 8;
+          for_places(&columns[start], own,
+                     [column, picked = &picked_[band * inputs_.size() + first]](std::size_t i, std::byte byte,
+                                                                                unsigned bit) {
+                       picked[i] |= (byte >> bit & std::byte{1}) << column;
+                     });
+          if (marks == nullptr) continue;
+          for_places(marks + start, own,
+                     [](std::size_t, std::byte& byte, unsigned bit) { byte &= ~(std::byte{1} << bit); });
         }
       }
     }
-  }
-
-  std::span<std::byte> of_band(std::size_t band) {
-    return std::span(picked_).subspan(band * inputs_.size(), inputs_.size());
   }
 
   [[nodiscard]] std::vector<Block> hashes(ThreadPool& pool) const {
@@ -75,15 +93,28 @@ class Picks {
   }
 
  private:
+  // Writes the inputs' places in each of the columns that one block serves, a column after the other.
+  void find_places(Aes& aes, std::span<const Block> inputs, std::uint32_t* places) const {
+    std::array<std::uint32_t, kInputsEncrypted * kPlacesInBlock> words;
+    for (std::size_t first = 0; first < inputs.size(); first += kInputsEncrypted) {
+      const std::size_t count = std::min(kInputsEncrypted, inputs.size() - first);
+      aes.encrypt(std::as_bytes(inputs.subspan(first, count)), reinterpret_cast<std::byte*>(words.data()));
+      vectorised([count, in = words.data(), out = places + first, stride = inputs.size(),
+                  height = static_cast<std::uint32_t>(shape_.height)] {
+        for (std::size_t i = 0; i < count; ++i) {
+          for (std::size_t k = 0; k < kPlacesInBlock; ++k)
+            out[k * stride + i] =
+                static_cast<std::uint32_t>(std::uint64_t{in[i * kPlacesInBlock + k]} * height >> 32);
+        }
+      });
+    }
+  }
+
   MultipointShape shape_;
   Seed key_;
   std::span<const Block> inputs_;
   Bytes picked_;
 };
-
-std::byte bit_at(const std::byte* columns, std::size_t bit) {
-  return columns[bit / 8] >> bit % 8 & std::byte{1};
-}
 
 // The streams of a band's keys, one after the other.
 Bytes columns_of(std::span<const Seed> keys, std::size_t band, std::size_t height) {
@@ -123,12 +154,7 @@ std::vector<Block> ask_multipoint(transport::Channel& channel, IknpSender& trans
     pool.for_each(messages.size(), [&](std::size_t i) {
       const Bytes own = columns_of(keys[0], first + i, shape.height);     // A
       Bytes& message = messages[i] = Bytes(own.size(), std::byte{0xff});  // D, to begin with
-      picks.for_each(first + i,
-                     [columns = own.data(), marks = message.data(), picked = picks.of_band(first + i)](
-                         std::size_t column, std::size_t bit, std::size_t input) {
-                       marks[bit / 8] &= ~(std::byte{1} << bit % 8);
-                       picked[input] |= bit_at(columns, bit) << column;
-                     });
+      picks.pick(first + i, own, message.data());
       xor_into(message.data(), own.data(), own.size());
       xor_into(message.data(), columns_of(keys[1], first + i, shape.height).data(), own.size());
     });
@@ -151,10 +177,7 @@ std::vector<Block> answer_multipoint(transport::Channel& channel, IknpReceiver& 
       if (secret[band * kBand + i])
         xor_into(&own[i * column_bytes], &message[i * column_bytes], column_bytes);
     }
-    picks.for_each(band, [columns = own.data(), picked = picks.of_band(band)](
-                             std::size_t column, std::size_t bit, std::size_t input) {
-      picked[input] |= bit_at(columns, bit) << column;
-    });
+    picks.pick(band, own);
   }
   return picks.hashes(pool);
 }

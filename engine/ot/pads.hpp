@@ -5,6 +5,9 @@
 
 namespace psilab::ot {
 
+// Elements of one width, each cut or extended to another. The bytes that extend one have no meaning.
+Bytes resized(std::span<const std::byte> elements, std::size_t width, std::size_t new_width);
+
 // Stretches each key of a transfer to a one-time pad of `width` bytes.
 Bytes pads_of(std::span<const Seed> keys, std::size_t width);
 

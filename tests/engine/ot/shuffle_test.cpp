@@ -75,6 +75,21 @@ TEST(Waksman, RoutesRandomPermutationsOfAnySize) {
   }
 }
 
+// Large networks are routed by many walks, whose chains may be very short, or one that holds all wires.
+TEST(Waksman, RoutesLargeOrderlyPermutations) {
+  for (const std::size_t size : {70000, 70001, 140003}) {
+    for (const std::size_t turn : {std::size_t{0}, std::size_t{1}, size / 2, size / 3}) {
+      Wires sources = identity(size);
+      std::ranges::rotate(sources, sources.begin() + static_cast<std::ptrdiff_t>(turn));
+      ASSERT_EQ(through_network(sources), sources);
+      std::ranges::reverse(sources);
+      ASSERT_EQ(through_network(sources), sources);
+    }
+    const Wires sources = random_permutation(size);
+    ASSERT_EQ(through_network(sources), sources);
+  }
+}
+
 TEST(Waksman, DrawsEveryPermutationEquallyOften) {
   std::map<Wires, std::uint64_t> drawn;
   for (int i = 0; i < 24000; ++i) ++drawn[random_permutation(4)];
