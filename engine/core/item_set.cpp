@@ -81,17 +81,6 @@ std::string_view ItemSet::bytes(std::size_t index) const {
   return {data_.data() + begin, ends_[index] - begin};
 }
 
-Item ItemSet::number(std::size_t index) const {
-  const std::size_t width = number_bytes();
-  Item item = 0;
-  if (index * width + sizeof item > data_.size()) {
-    std::memcpy(&item, data_.data() + index * width, width);
-    return item;
-  }
-  std::memcpy(&item, data_.data() + index * width, sizeof item);  // a fixed size is one load
-  return item & low_bits(8 * width);
-}
-
 void ItemSet::add_bytes(std::string_view item) {
   data_.append(item);
   if (is_text()) ends_.push_back(data_.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -29,7 +30,16 @@ class ItemSet {
   [[nodiscard]] std::size_t size() const { return is_text() ? ends_.size() : data_.size() / number_bytes(); }
 
   [[nodiscard]] std::string_view bytes(std::size_t index) const;
-  [[nodiscard]] Item number(std::size_t index) const;
+  [[nodiscard]] Item number(std::size_t index) const {
+    const std::size_t width = number_bytes();
+    Item item = 0;
+    if (index * width + sizeof item > data_.size()) {
+      std::memcpy(&item, data_.data() + index * width, width);
+      return item;
+    }
+    std::memcpy(&item, data_.data() + index * width, sizeof item);  // a fixed size is one load
+    return item & low_bits(8 * width);
+  }
 
   void add_bytes(std::string_view item);
   void add_number(Item item);

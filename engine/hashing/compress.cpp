@@ -6,13 +6,10 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/sort.hpp"
 
 namespace psilab::hashing {
 namespace {
-
-bool fits(const ItemSet& set, unsigned bits) {
-  return !set.is_text() && set.item_bits() <= bits;
-}
 
 // The key goes in as BLAKE2b's salt, which costs no extra block.
 Item hash(std::string_view item, const Seed& key) {
@@ -41,7 +38,7 @@ std::vector<Item> compress(const ItemSet& set, unsigned bits, const Seed& key, T
 std::vector<Item> compress_distinct(const ItemSet& set, unsigned bits, const Seed& key, ThreadPool& pool) {
   std::vector<Item> items = compress(set, bits, key, pool);
   if (!fits(set, bits)) {
-    std::ranges::sort(items);
+    sort_hashes(items);
     items.erase(std::unique(items.begin(), items.end()), items.end());
   }
   return items;

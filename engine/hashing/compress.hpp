@@ -10,6 +10,10 @@
 // Items of any length as numbers of one width.
 namespace psilab::hashing {
 
+inline bool fits(const ItemSet& set, unsigned bits) {
+  return !set.is_text() && set.item_bits() <= bits;
+}
+
 // Numbers that fit stay as they are. Texts and wider numbers are hashed with keyed BLAKE2b.
 std::vector<Item> compress(const ItemSet& set, unsigned bits, const Seed& key, ThreadPool& pool);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/sort.hpp"
 #include "masked/party.hpp"
 
 // For protocols whose set-up gives the small party a list of the large set's masks.
@@ -10,7 +11,7 @@ namespace psilab::masked {
 // The first bits of each tag. They are sorted, so their order says nothing of the items.
 inline hashing::PackedArray mask_list(std::vector<Tag> tags, unsigned bits) {
   for (Tag& tag : tags) tag >>= 128 - bits;
-  std::ranges::sort(tags);
+  sort_hashes(tags);
   return {tags, bits};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/random.hpp"
+#include "core/sort.hpp"
 #include "hashing/permutation_hash.hpp"
 
 namespace psilab::polynomial {
@@ -38,7 +39,7 @@ HashedSet::HashedSet(std::vector<Item> items, unsigned bits, bool may_repeat, co
 
 void HashedSet::merge_repeats(std::vector<Item>& items) {
   std::vector<Item> distinct = items;
-  std::ranges::sort(distinct);
+  sort_hashes(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
   if (distinct.size() == items.size()) return;
   for (const Item item : items) {

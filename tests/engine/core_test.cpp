@@ -5,6 +5,7 @@
 #include "core/item_set.hpp"
 #include "core/message.hpp"
 #include "core/random.hpp"
+#include "core/sort.hpp"
 #include "core/thread_pool.hpp"
 #include "support.hpp"
 
@@ -48,6 +49,23 @@ TEST(Prng, IsUniformBelowAnyBound) {
     std::vector<std::uint64_t> counts(3);
     for (const std::uint64_t value : values) ++counts.at(value / (bound / 3));
     EXPECT_TRUE(look_uniform(counts)) << bound;
+  }
+}
+
+TEST(SortHashes, AgreesWithAComparisonSortHoweverTheValuesAreSpread) {
+  Prng random(Seed{3});
+  for (const std::size_t size : {0, 1, 24, 25, 1000, 65536, 65537, 200000}) {
+    for (const unsigned bits : {0, 3, 17, 64, 70, 128}) {
+      for (const bool skewed : {false, true}) {
+        std::vector<Uint128> values(size);
+        random.fill(std::as_writable_bytes(std::span(values)));
+        for (Uint128& value : values) value &= low_bits(skewed ? random.below(bits + 1) : bits);
+        std::vector<Uint128> expected = values;
+        std::ranges::sort(expected);
+        sort_hashes(values);
+        ASSERT_TRUE(values == expected) << size << " values of " << bits << " bits";
+      }
+    }
   }
 }
 

@@ -7,11 +7,40 @@
 namespace psilab::protocols::cm25 {
 namespace {
 
+// The items of compress_distinct(). Numbers that fit are read from the set, and take no memory of their own.
+class DistinctItems {
+ public:
+  DistinctItems(const ItemSet& set, unsigned bits, const Seed& key, ThreadPool& pool) : set_(set) {
+    if (!hashing::fits(set, bits)) hashes_ = hashing::compress_distinct(set, bits, key, pool);
+  }
+
+  [[nodiscard]] std::size_t size() const { return hashes_.empty() ? set_.size() : hashes_.size(); }
+
+  // Writes the item at index_of(i) to each out[i]. There must be an item.
+  template <class Index>
+  void fetch(Index index_of, std::span<Item> out) const {
+    constexpr std::size_t kAhead = 32;
+    const char* start =
+        hashes_.empty() ? set_.bytes(0).data() : reinterpret_cast<const char*>(hashes_.data());
+    const std::size_t width = hashes_.empty() ? set_.bytes(0).size() : sizeof(Item);
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      __builtin_prefetch(start + width * index_of(std::min(i + kAhead, out.size() - 1)));
+      out[i] = hashes_.empty() ? set_.number(index_of(i)) : hashes_[index_of(i)];
+    }
+  }
+
+ private:
+  const ItemSet& set_;
+  std::vector<Item> hashes_;
+};
+
 std::vector<std::uint32_t> locate(const hashing::PermutationHash& hash, unsigned functions,
-                                  std::span<const Item> items, ThreadPool& pool) {
+                                  const DistinctItems& items, ThreadPool& pool) {
   std::vector<std::uint32_t> bins(items.size() * functions);
-  pool.for_ranges(items.size(), 1 << 14, [&](std::size_t begin, std::size_t end) {
-    hash.locate(items.subspan(begin, end - begin), std::span(bins).subspan(begin * functions));
+  pool.for_ranges(items.size(), 1 << 13, [&](std::size_t begin, std::size_t end) {
+    std::vector<Item> own(end - begin);
+    items.fetch([begin](std::size_t i) { return begin + i; }, own);
+    hash.locate(own, std::span(bins).subspan(begin * functions));
   });
   return bins;
 }
@@ -22,7 +51,8 @@ std::vector<Lookup> look_up(const ItemSet& set, const Plan& plan, const HashKeys
   const hashing::CuckooShape& shape = plan.table.shape;
   const hashing::PermutationHash hash(shape, keys.locations);
   const std::vector<Item> items = hashing::compress(set, plan.table.compared_bits, keys.compression, pool);
-  const std::vector<std::uint32_t> bins = locate(hash, shape.functions, items, pool);
+  std::vector<std::uint32_t> bins(items.size() * shape.functions);
+  hash.locate(items, bins);
 
   std::vector<Lookup> lookups(items.size());
   for (std::size_t i = 0; i < items.size(); ++i) {
@@ -41,8 +71,7 @@ void send_table(const ItemSet& set, const Plan& plan, const HashKeys& keys, cons
   session.meter.step("cuckoo hashing");
   const hashing::CuckooShape& shape = plan.table.shape;
   const hashing::PermutationHash hash(shape, keys.locations);
-  const std::vector<Item> items =
-      hashing::compress_distinct(set, plan.table.compared_bits, keys.compression, session.pool);
+  const DistinctItems items(set, plan.table.compared_bits, keys.compression, session.pool);
   const std::vector<std::uint32_t> bins = locate(hash, shape.functions, items, session.pool);
   const hashing::CuckooTable table(shape, bins, secure_random());
 
@@ -55,8 +84,9 @@ void send_table(const ItemSet& set, const Plan& plan, const HashKeys& keys, cons
       const std::uint64_t first = k * shape.bins_per_table() + ciphertext * degree;
       // Fetched in a loop of their own, the items' cache misses overlap.
       std::vector<Item> held(used);
-      for (std::size_t i = 0; i < used && !items.empty(); ++i) {
-        held[i] = items[std::min<std::size_t>(table.occupant(first + i), items.size() - 1)];
+      if (const std::size_t count = items.size(); count > 0) {
+        items.fetch(
+            [&](std::size_t i) { return std::min<std::size_t>(table.occupant(first + i), count - 1); }, held);
       }
       for (std::size_t i = 0; i < used; ++i) {
         const auto stored = static_cast<std::uint64_t>(hash.stored(held[i], table.function(first + i)));

@@ -7,10 +7,13 @@ namespace {
 // A public hash from AES, which is the quickest that there is.
 std::vector<masked::Tag> hashes_of(std::vector<Item> items, const Seed& key) {
   Aes aes = Aes::blocks(key);
-  std::vector<masked::Tag> hashes = items;
-  aes.encrypt(std::as_bytes(std::span(items)), reinterpret_cast<std::byte*>(items.data()));
-  for (std::size_t i = 0; i < items.size(); ++i) hashes[i] ^= items[i];
-  return hashes;
+  std::array<Item, 1024> encrypted{};
+  for (std::size_t first = 0; first < items.size(); first += encrypted.size()) {
+    const std::span own = std::span(items).subspan(first, std::min(encrypted.size(), items.size() - first));
+    aes.encrypt(std::as_bytes(own), reinterpret_cast<std::byte*>(encrypted.data()));
+    for (std::size_t i = 0; i < own.size(); ++i) own[i] ^= encrypted[i];
+  }
+  return items;
 }
 
 class Server final : public masked::Party {

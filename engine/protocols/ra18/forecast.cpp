@@ -50,7 +50,7 @@ void forecast(const Request& request, costs::Forecast& forecast) {
       const Count changes = plan.update_count * (plan.updates.insertions + plan.updates.deletions) / queries;
       forecast.compute(kLarge, groups::each(changes, group.mask + group.tag));
       forecast.pass(kLarge, kSmall, {updates.first / queries, 2},
-                    {updates.second / static_cast<double>(queries) + 8 * cost("sort", changes)});
+                    {updates.second / static_cast<double>(queries) + 24 * cost("sort", changes)});
     }
     masked::forecast_tags(request, forecast, size);
     forecast.compute(kSmall, {cost("filter", size)});

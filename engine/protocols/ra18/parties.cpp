@@ -1,5 +1,7 @@
 #include "protocols/ra18/parties.hpp"
 
+#include "core/sort.hpp"
+
 namespace psilab::protocols::ra18 {
 namespace {
 
@@ -99,7 +101,7 @@ void Client::update(const ItemSet& /*inserted*/, const ItemSet& /*deleted*/) {
 std::vector<Uint128> Server::change(const ItemSet& items, bool (TagSet::*operation)(groups::Tag)) {
   std::vector<Uint128> entries = oprf_->evaluate(items_of(items));
   for (Uint128& entry : entries) entry = (tags_.*operation)(entry) ? filter_->entry_of(entry) : 0;
-  std::ranges::sort(entries);
+  sort_hashes(entries);
   return entries;
 }
 

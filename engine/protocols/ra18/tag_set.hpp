@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "core/sort.hpp"
 #include "groups/oprf.hpp"
 
 namespace psilab::protocols::ra18 {
@@ -12,7 +13,7 @@ namespace psilab::protocols::ra18 {
 class TagSet {
  public:
   TagSet() = default;
-  explicit TagSet(std::vector<groups::Tag> tags) : sorted_(std::move(tags)) { std::ranges::sort(sorted_); }
+  explicit TagSet(std::vector<groups::Tag> tags) : sorted_(std::move(tags)) { sort_hashes(sorted_); }
 
   // Each is false where it changes nothing.
   bool insert(groups::Tag tag) {
