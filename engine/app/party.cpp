@@ -5,6 +5,7 @@
 
 #include "app/run.hpp"
 #include "app/trace_file.hpp"
+#include "core/random.hpp"
 
 namespace psilab::app {
 namespace {
@@ -44,6 +45,7 @@ void play(const PartyOptions& options, const Request& request, const std::vector
   const ItemSet none = no_set(request);
   const ItemSet& own = is_small || sets.empty() ? none : sets.front();
   std::filesystem::create_directories(options.out);
+  secure_random();  // its first call starts OpenSSL and libsodium, which belongs to loading the program
 
   synchronise(options);
   meter.begin_stage(0);

@@ -15,18 +15,22 @@ constexpr std::size_t kDegree = Prices::kMeasuredDegree;
 constexpr std::size_t kPicks = 8;
 constexpr ReleaseFormat kFormat{.c0_bits = 24, .c1_bits = 34, .flood_depth = 24};
 
-// Sizes count slots.
+// Sizes count slots. Prices are scaled by the ratios between them, which n log n gives better than timings
+// do.
 void time_ntts(Stopwatch& watch, const char* operation, unsigned bits) {
-  for (std::size_t degree = 2048; degree <= kMaxDegree; degree *= 2) {
-    const Modulus modulus(next_batching_prime(std::uint64_t{1} << (bits - 1), degree), degree);
-    Poly poly = Poly::filled(4, degree, 1);
-    watch.time(operation, degree, [&] {
-      for (std::size_t limb = 0; limb < poly.limbs(); ++limb) {
-        modulus.to_ntt(poly[limb]);
-        modulus.multiply(poly[limb], poly[0], poly[limb]);
-        modulus.from_ntt(poly[limb]);
-      }
-    });
+  const Modulus modulus(next_batching_prime(std::uint64_t{1} << (bits - 1), kDegree), kDegree);
+  const auto butterflies = [](std::size_t degree) { return static_cast<double>(degree * ceil_log2(degree)); };
+  Poly poly = Poly::filled(4, kDegree, 1);
+  for (int sample = 0; sample < 5; ++sample) {
+    const double start = Stopwatch::now();
+    for (std::size_t limb = 0; limb < poly.limbs(); ++limb) {
+      modulus.to_ntt(poly[limb]);
+      modulus.multiply(poly[limb], poly[0], poly[limb]);
+      modulus.from_ntt(poly[limb]);
+    }
+    const double each = (Stopwatch::now() - start) / butterflies(kDegree);
+    for (std::size_t degree = 2048; degree <= kMaxDegree; degree *= 2)
+      watch.enter(operation, degree, each * butterflies(degree));
   }
 }
 

@@ -4,9 +4,11 @@
 
 #include "calibration/stopwatch.hpp"
 #include "core/error.hpp"
+#include "core/sort.hpp"
 #include "hashing/compress.hpp"
 #include "hashing/cuckoo_filter.hpp"
 #include "hashing/cuckoo_table.hpp"
+#include "hashing/packed_array.hpp"
 #include "hashing/permutation_hash.hpp"
 #include "masked/mask_index.hpp"
 #include "polynomial/bins.hpp"
@@ -64,18 +66,20 @@ void time_tables(Stopwatch& watch, std::span<const Item> wide, ThreadPool& pool)
 void time_lists(Stopwatch& watch, std::vector<Item> items) {
   const std::size_t size = items.size();
   masked::MaskIndex index(items);
-  const std::vector<Item> others = random_items(1 << 16);
+  constexpr unsigned kMaskBits = 70;
+  std::vector<Item> masks = random_items(std::max<std::size_t>(size, 1 << 16));
+  for (Item& mask : masks) mask &= low_bits(kMaskBits);
+  const hashing::PackedArray others(masks, kMaskBits);
   watch.time(
       "meet", size,
       [&] {
-        for (std::size_t i = 0; i < std::max(size, others.size()); ++i)
-          index.meet(others[i % others.size()] + i);
+        for (std::size_t i = 0; i < others.size(); ++i) index.meet(others[i]);
       },
-      std::max<std::size_t>(others.size() / size, 1));
+      others.size() / size);
   watch.time("shuffle", size, [&] { std::ranges::shuffle(items, secure_random()); });
 
   const double start = Stopwatch::now();
-  std::ranges::sort(items);
+  sort_hashes(items);
   watch.enter("sort", size, Stopwatch::now() - start);
   watch.time("filter", size, [&] {
     hashing::CuckooFilter filter({.buckets = round_up(size * 5 / 18, 2), .fingerprint_bits = 56});

@@ -35,10 +35,14 @@ Resolution resolve_binned(const Request& request, const BinnedPlan& plan) {
 void forecast_binned(const Request& request, const BinnedPlan& plan, const char* masks, Forecast& forecast) {
   const costs::Costs& cost = forecast.cost;
   const Count held = request.large_size;
+  constexpr Count kStreamBytes = 1024;  // a Prng, with its cipher
   forecast.pass(kLarge, kSmall, sizeof(Seed));
   const ot::Transfers base(forecast, kSmall, kLarge);
   base.set_up(group_prices(request));
   base.extend(plan.code_width);
+  const costs::Work streams{cost("memory", plan.code_width * kStreamBytes)};
+  forecast.compute(kLarge, streams);
+  forecast.compute(kSmall, {2 * streams.seconds});
   forecast.compute(kLarge, request.compressing(held, plan.compared_bits));
 
   const Count bins = plan.shape.bins;
@@ -47,9 +51,14 @@ void forecast_binned(const Request& request, const BinnedPlan& plan, const char*
   // Each mask is calibrated on four blocks, and takes a row from wherever its bin is.
   const double masking =
       cost(masks, sent) * static_cast<double>(blocks + 4) / 8 + cost("locate", held) +
+      (plan.drops_place ? cost("store", sent) : 0) + cost("copy", 3 * sent * sizeof(Item)) +
       cost("gather", bins * blocks) * static_cast<double>(sent) / static_cast<double>(bins * blocks);
+  // The first query gets the pages for a message's masks, and the others use them again.
+  const double buffers =
+      cost("memory", 2 * std::min<Count>(held, kItemsInMessage) * plan.shape.functions * sizeof(Item)) /
+      static_cast<double>(std::max<std::size_t>(request.small_sizes.size(), 1));
   forecast.for_queries(request.small_sizes, [&](Count size) {
-    forecast.compute(kLarge, {cost("shuffle", held)});
+    forecast.compute(kLarge, {cost("shuffle", held) + buffers});
     forecast.compute(kSmall, request.compressing(size, plan.compared_bits));
     forecast.pass(kSmall, kLarge, sizeof(Seed), {cost("locate", size) + cost("cuckoo", size)});
     const double rows = cost("transfers", bins * blocks);

@@ -36,9 +36,9 @@ void forecast_list(const Request& request, Forecast& forecast, Tell tell) {
   forecast.pass(kLarge, kSmall, bytes, {cost("sort", held) + cost("memory", bytes)}, {cost("memory", bytes)});
   forecast.for_queries(request.small_sizes, [&](Count size) {
     tell(size);
-    // A binary search takes as many steps an item as sorting the list did, and each waits for memory.
+    // A binary search costs about as much as sorting four items, and most of its steps wait for memory.
     const double steps = static_cast<double>(size) / static_cast<double>(std::max<Count>(held, 1));
-    forecast.compute(kSmall, {steps * (cost("sort", held) + 16 * cost("gather", held))});
+    forecast.compute(kSmall, {steps * (4 * cost("sort", held) + 16 * cost("gather", held))});
   });
 }
 

@@ -29,14 +29,19 @@ Seconds seconds_of(const protocols::Request& request, const Plan& plan) {
 void forecast_set_up(const protocols::Request& request, const Plan& plan, costs::Forecast& forecast,
                      costs::Work first) {
   const Seconds seconds = seconds_of(request, plan);
-  forecast.send(kSmall, kLarge, keys_size(plan), {seconds.keys});
+  const Layout& layout = plan.layout;
+  // Fresh pages and stored values, which hardly differ between plans and so are left out of their search.
+  const double key_pages = forecast.cost("memory", keys_size(plan));
+  const double hashed_set =
+      forecast.cost("memory", request.large_size * (4 * layout.shape.functions + 8 * layout.item_slots)) +
+      (layout.exact ? forecast.cost("store", request.large_size) : 0);
+  forecast.send(kSmall, kLarge, keys_size(plan), {seconds.keys + 3 * key_pages});
   forecast.pass(kLarge, kSmall, sizeof(HashKeys));
   forecast.compute(kLarge, request.compressing(request.large_size, plan.compared_bits));
   forecast.compute(kLarge, first);
-  forecast.compute(kLarge, costs::threaded(seconds.hashing));
-  forecast.compute(
-      kLarge, {seconds.polynomials, static_cast<double>(plan.layout.batches() * plan.layout.partitions)});
-  forecast.receive(kLarge, kSmall, {seconds.loading});
+  forecast.compute(kLarge, costs::threaded(seconds.hashing + hashed_set));
+  forecast.compute(kLarge, {seconds.polynomials, static_cast<double>(layout.batches() * layout.partitions)});
+  forecast.receive(kLarge, kSmall, {seconds.loading + 4 * key_pages});
 }
 
 void forecast_query(const protocols::Request& request, const Plan& plan, costs::Forecast& forecast,
@@ -45,6 +50,13 @@ void forecast_query(const protocols::Request& request, const Plan& plan, costs::
   const Layout& layout = plan.layout;
   forecast.compute(kSmall, request.compressing(size, plan.compared_bits));
   forecast.compute(kSmall, {forecast.cost("locate", size) + forecast.cost("cuckoo", size)});
+
+  // The first query gets the pages for one group's powers, and the others use them again.
+  const Count power_bytes = plan.fitted.ring.primes.size() * layout.ring_degree * 16;
+  const double pages = forecast.cost("memory", plan.planes * plan.schedule.sent().size() * power_bytes) /
+                       static_cast<double>(request.small_sizes.size());
+  forecast.compute(kSmall, {pages});
+  forecast.compute(kLarge, {pages});
 
   // Many groups overlap as well as a few do.
   const Count turns = std::min<Count>(plan.groups(), 16);

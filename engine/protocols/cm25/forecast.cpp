@@ -45,8 +45,10 @@ void forecast_set_up(const Request& request, const Plan& plan, const Layout& lay
                              const fhe::RingParameters& ring, const EvaluationKeys& keys) {
     const Prices prices(cost, ring);
     const auto parts = static_cast<double>(divide_up(keys_size(ring, keys), fhe::public_key_size(ring)));
-    forecast.send(party, peer, keys_size(ring, keys), {2 * prices.tables + parts * prices.key});
-    return costs::Work{parts * prices.load_key + (keys.relinearisation ? prices.tables : 0)};
+    // The receiver holds the message, and the keys at three times its size.
+    const double pages = cost("memory", keys_size(ring, keys));
+    forecast.send(party, peer, keys_size(ring, keys), {2 * prices.tables + parts * prices.key + pages});
+    return costs::Work{parts * prices.load_key + (keys.relinearisation ? prices.tables : 0) + 4 * pages};
   };
   const costs::Work small_keys = send_keys(kSmall, kLarge, plan.receiver.ring, layout.of_receiver);
   forecast.pass(kLarge, kSmall, sizeof(HashKeys));
@@ -54,13 +56,15 @@ void forecast_set_up(const Request& request, const Plan& plan, const Layout& lay
   forecast.receive(kSmall, kLarge);
 
   const Count held = request.large_size;
-  forecast.compute(kLarge, request.compressing(held, plan.table.compared_bits));
+  if (plan.table.hashed) forecast.compute(kLarge, request.compressing(held, plan.table.compared_bits));
+  const Count bins = plan.table.shape.bins;
+  forecast.compute(kLarge, {cost("memory", 4 * held * plan.table.shape.functions + 5 * bins)});
   forecast.compute(kLarge, costs::threaded(cost("locate", held)));
   forecast.compute(kLarge, {cost("cuckoo", held) + (plan.table.hashed ? cost("sort", held) : 0)});
   const Count ciphertexts = plan.table_ciphertexts();
   const Count bytes = ciphertexts * fhe::ciphertext_size(plan.sender.ring);
   const double encrypting = static_cast<double>(ciphertexts) * Prices(cost, plan.sender.ring).encrypt +
-                            cost("gather", held) + cost("store", plan.table.shape.bins);
+                            cost("gather", held) + cost("store", bins);
   forecast.pass(kLarge, kSmall, {bytes, divide_up(ciphertexts, kCiphertextsPerMessage)},
                 {encrypting, static_cast<double>(ciphertexts)}, {cost("memory", bytes)});
   forecast.compute(kSmall, large_keys);
