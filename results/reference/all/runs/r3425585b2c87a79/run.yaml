@@ -1,0 +1,41 @@
+format_version: 1
+protocol: "psz16"
+preset: null
+large_size: 65536
+small_sizes: [16]
+synthetic: true
+item_bits: 32
+parameters:
+  hashing.bins: 120
+  hashing.functions: 3
+  hashing.max_evictions: 1024
+  options.group: "gls254"
+  options.mask_bits: 61
+threads:
+  large: 1
+  small: 1
+sets:
+  large: "s9ba13a1fe270be2"
+  small: ["sdde2bf41a5ecef8"]
+link:
+  up: 10000000000.0
+  down: 10000000000.0
+  rtt: 0.0002
+  jitter: 0.0
+  loss: 0.0
+  tcp: "warm"
+fidelity: "modelled"
+sources:
+  shared: "2f8409e1b3af3393fc953203efac6b27aa8a8d8c29c3ccbca50f034323067924"
+  protocol: "ff3696b8fff9781b6538fca7a778d121331918f5ce01eb00bbee794d23a0eec7"
+result: "intersection"
+output_party: "small"
+guarantees:
+  circuit_privacy: null
+  error_bound_log2: -40.69
+  false_matches_log2: -41.0
+  flooding_bits: null
+  hashing_failure_log2: -43.09
+  security_bits: 128
+notes: []
+may_fall_back: false

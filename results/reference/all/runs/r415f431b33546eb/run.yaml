@@ -1,0 +1,47 @@
+format_version: 1
+protocol: "clr17"
+preset: "SEAL16384-1"
+large_size: 1048576
+small_sizes: [11041]
+synthetic: true
+item_bits: 32
+parameters:
+  fhe.coeff_bits: [46, 45, 45, 45, 45, 49]
+  fhe.flooding_bits: 79
+  fhe.plain_modulus: 8519681
+  fhe.ring_degree: 16384
+  hashing.bins: 16384
+  hashing.functions: 3
+  hashing.max_evictions: 1024
+  options.item_slots: 1
+  options.output: "small"
+  options.partitions: 128
+  options.window: 1
+threads:
+  large: 1
+  small: 1
+sets:
+  large: "sef93909b72a2093"
+  small: ["s9b1e188e0c4e9ee"]
+link:
+  up: 10000000000.0
+  down: 10000000000.0
+  rtt: 0.0002
+  jitter: 0.0
+  loss: 0.0
+  tcp: "warm"
+fidelity: "modelled"
+sources:
+  shared: "2f8409e1b3af3393fc953203efac6b27aa8a8d8c29c3ccbca50f034323067924"
+  protocol: "6b1516ce9ace32b05d345de9d7f703fbe5394cb4c4947539d82f5fe4e0ca8e9f"
+result: "intersection"
+output_party: "small"
+guarantees:
+  circuit_privacy: "flooded"
+  error_bound_log2: -69.08
+  false_matches_log2: null
+  flooding_bits: 79
+  hashing_failure_log2: -69.08
+  security_bits: 128
+notes: []
+may_fall_back: false

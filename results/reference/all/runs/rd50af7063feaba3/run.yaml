@@ -1,0 +1,49 @@
+format_version: 1
+protocol: "cm25"
+preset: "fast-setup"
+large_size: 904934
+small_sizes: [4, 4, 4, 4]
+synthetic: true
+item_bits: 32
+parameters:
+  fhe.coeff_bits: [27, 27, 27, 28]
+  fhe.flooding_bits: 0
+  fhe.plain_modulus: [40961, 65537]
+  fhe.receiver_coeff_bits: [27, 27, 27, 28]
+  fhe.receiver_ring_degree: 4096
+  fhe.ring_degree: 4096
+  hashing.bins: 1048576
+  hashing.functions: 4
+  hashing.max_evictions: 1024
+  hashing.tables: 2
+  options.packed: false
+  options.receiver_partitioning: 1
+  options.sender_partitioning: 1
+threads:
+  large: 1
+  small: 1
+sets:
+  large: "s217f7ae42a65bf1"
+  small: ["s1b0d91a72e00147", "s046b9c4eaef747e", "s3586e13a43f684e", "sa6f7b7eba93c78f"]
+link:
+  up: 100000000.0
+  down: 100000000.0
+  rtt: 0.08
+  jitter: 0.0
+  loss: 0.0
+  tcp: "warm"
+fidelity: "emulated"
+sources:
+  shared: "2f8409e1b3af3393fc953203efac6b27aa8a8d8c29c3ccbca50f034323067924"
+  protocol: "efe79f9aa648e3936e3d65d63eb3b9052120a93e24344a438969cda43593eb5a"
+result: "intersection"
+output_party: "small"
+guarantees:
+  circuit_privacy: "none"
+  error_bound_log2: -47.35
+  false_matches_log2: null
+  flooding_bits: 0
+  hashing_failure_log2: -197.62
+  security_bits: 128
+notes: ["These moduli leave no room for flooding, so the run has no circuit privacy."]
+may_fall_back: true
