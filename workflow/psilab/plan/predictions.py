@@ -1,6 +1,8 @@
 """What a run is expected to cost: the engine forecasts its trace, and netsim's model times that."""
 
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import psilab_netsim as netsim
@@ -15,29 +17,39 @@ Stages = list[dict[str, Any]]
 # Beyond this many servers in turn, costs are drawn on from those of this many and of half as many.
 _MOST_TURNS = 64
 # A run takes the model milliseconds, so a big sweep is shared out among the cores.
-_BATCH = 50
+_LEAST_BATCH = 50
+_BATCHES_A_CORE = 16
 
 
 def predict(plan: Plan) -> dict[str, Prediction | None]:
     """The cost columns of each run. None where its protocol has no forecast."""
-    asked = {run_id: _requests(run.spec) for run_id, run in plan.runs.items()}
-    requests = [request | {"forecast": True} for each in asked.values() for request in each]
-    answers = iter(engine.resolve(requests, plan.calibration and plan.calibration["costs"]))
-    forecasts = {
-        run_id: {request["large_size"]: next(answers).get("forecast") or [] for request in each}
-        for run_id, each in asked.items()
-    }
-    known = [run_id for run_id, each in forecasts.items() if all(each.values())]
-    work = [plan.runs[run_id].spec for run_id in known], [forecasts[run_id] for run_id in known]
-    if len(known) <= _BATCH:
-        predicted = list(map(_predict, *work))
+    specs = [run.spec for run in plan.runs.values()]
+    of_batch = partial(_predict_batch, prices=plan.calibration and plan.calibration["costs"])
+    if len(specs) <= _LEAST_BATCH:
+        predicted = of_batch(specs)
     else:
+        size = max(_LEAST_BATCH, len(specs) // (_BATCHES_A_CORE * machine.cores()))
         with ProcessPoolExecutor(machine.cores()) as pool:
-            predicted = list(pool.map(_predict, *work, chunksize=_BATCH))
-    return dict.fromkeys(asked) | {
-        run_id: columns | {"peak_rss_bytes": plan.runs[run_id].memory_bytes}
-        for run_id, columns in zip(known, predicted, strict=True)
+            batches = (specs[start : start + size] for start in range(0, len(specs), size))
+            predicted = list(chain.from_iterable(pool.map(of_batch, batches)))
+    return {
+        run_id: columns and columns | {"peak_rss_bytes": run.memory_bytes}
+        for (run_id, run), columns in zip(plan.runs.items(), predicted, strict=True)
     }
+
+
+def _predict_batch(specs: list[dict[str, Any]], prices: engine.Costs) -> list[Prediction | None]:
+    asked = [_requests(spec) for spec in specs]
+    answers = iter(
+        engine.resolve([request | {"forecast": True} for each in asked for request in each], prices)
+    )
+    forecasts = (
+        {request["large_size"]: next(answers).get("forecast") or [] for request in each} for each in asked
+    )
+    return [
+        _predict(spec, each) if all(each.values()) else None
+        for spec, each in zip(specs, forecasts, strict=True)
+    ]
 
 
 def _requests(spec: dict[str, Any]) -> list[dict[str, Any]]:
