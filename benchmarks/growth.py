@@ -1,6 +1,6 @@
 """How costs grow from 10^6 to 10^7 items, and what the harness itself takes.
 
-    .venv/bin/python benchmarks/growth.py protocols [NAME ...]
+    .venv/bin/python benchmarks/growth.py protocols [NAME ...] [--rounds N]
     .venv/bin/python benchmarks/growth.py files
     .venv/bin/python benchmarks/growth.py harness
 
@@ -52,16 +52,19 @@ def saved(folder: str, experiment: dict[str, object]) -> Path:
 
 
 def protocols(arguments: argparse.Namespace) -> Iterator[Line]:
-    """A set-up and one query of 1,000 items, with `auto`."""
+    """A set-up and one query of 1,000 items, with `auto`: the least of a few rounds."""
     two_party = [name for name, one in engine.protocols().items() if not one["many_servers"]]
     for name in arguments.names or two_party:
         experiments = {
             str(size): {"protocol": name, "sets": {"large": size, "small": 1000}} for size in SIZES
         }
-        few, many = run_study(experiments).values()
-        before, after = (one["setup_cpu_seconds"] + one["online_cpu_seconds"] for one in (few, many))
+        rounds = [run_study(experiments).values() for _ in range(arguments.rounds)]
+        sizes = list(zip(*rounds, strict=True))
+        before, after = (
+            min(one["setup_cpu_seconds"] + one["online_cpu_seconds"] for one in size) for size in sizes
+        )
         yield f"{name}, CPU time, from {before:.3g} s", after / before, MOST_GROWTH
-        before, after = (one["peak_rss_bytes"] for one in (few, many))
+        before, after = (min(one["peak_rss_bytes"] for one in size) for size in sizes)
         yield f"{name}, memory, from {before / 2**20:.0f} MiB", after / before, MOST_GROWTH
 
 
@@ -115,6 +118,7 @@ def main() -> None:
         command.set_defaults(measure=measure)
         if measure is protocols:
             command.add_argument("names", nargs="*")
+            command.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     judge(arguments.measure(arguments))
 
