@@ -74,7 +74,8 @@ def files(_: argparse.Namespace) -> Iterator[Line]:
     with tempfile.TemporaryDirectory() as scratch:
         for size in SIZES:
             with Path(scratch, "hosts.txt").open("w") as file:
-                file.writelines(f"host-{number}.example.org\n" for number in range(size))
+                # In no order, which is the worst case for the sort.
+                file.writelines(f"host-{number * 0x9E3779B1 % 2**32}.example.org\n" for number in range(size))
             sets = {"large": {"file": "hosts.txt"}, "small": 1000}
             used.append(psilab("check", saved(scratch, {"protocol": "ra18", "sets": sets})))
     few, many = used

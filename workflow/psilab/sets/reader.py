@@ -4,7 +4,7 @@ import hashlib
 import io
 import itertools
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -95,8 +95,9 @@ def _cells(stream: io.BufferedIOBase, spec: FileSpec, notes: list[str]) -> Itera
 
 def _gather(
     cells: Iterator[tuple[int, str]], fold_case: bool, notes: list[str]
-) -> tuple[set[str], dict[str, str]]:
-    items: set[str] = set()
+) -> tuple[Collection[str], dict[str, str]]:
+    # A dict keeps the items in the order of their memory, so sorting them misses the cache less than a set's.
+    items: dict[str, None] = {}
     spellings: dict[str, str] = {}
     duplicates, broken, room = 0, [], _budget()
     for line, cell in cells:
@@ -116,7 +117,7 @@ def _gather(
             broken.append(line)
         if item != spelled:
             spellings[item] = spelled
-        items.add(item)
+        items[item] = None
     if duplicates:
         notes.append(f"has {plural(duplicates, 'duplicate')}, counted once")
     if broken:
