@@ -1,7 +1,7 @@
 """How costs grow from 10^6 to 10^7 items, and what the harness itself takes.
 
     .venv/bin/python benchmarks/growth.py protocols [NAME ...] [--rounds N]
-    .venv/bin/python benchmarks/growth.py files
+    .venv/bin/python benchmarks/growth.py files [--rounds N]
     .venv/bin/python benchmarks/growth.py harness
 
 Exits with 1 if a target is missed.
@@ -68,7 +68,7 @@ def protocols(arguments: argparse.Namespace) -> Iterator[Line]:
         yield f"{name}, memory, from {before / 2**20:.0f} MiB", after / before, MOST_GROWTH
 
 
-def files(_: argparse.Namespace) -> Iterator[Line]:
+def files(arguments: argparse.Namespace) -> Iterator[Line]:
     """Checking a study reads its set files."""
     used = []
     with tempfile.TemporaryDirectory() as scratch:
@@ -77,7 +77,9 @@ def files(_: argparse.Namespace) -> Iterator[Line]:
                 # In no order, which is the worst case for the sort.
                 file.writelines(f"host-{number * 0x9E3779B1 % 2**32}.example.org\n" for number in range(size))
             sets = {"large": {"file": "hosts.txt"}, "small": 1000}
-            used.append(psilab("check", saved(scratch, {"protocol": "ra18", "sets": sets})))
+            study = saved(scratch, {"protocol": "ra18", "sets": sets})
+            rounds = [psilab("check", study) for _ in range(arguments.rounds)]
+            used.append(min(rounds, key=lambda one: one.cpu_seconds))
     few, many = used
     yield f"CPU time, from {few.cpu_seconds:.3g} s", many.cpu_seconds / few.cpu_seconds, MOST_GROWTH
     yield f"memory, from {few.peak_bytes / 2**20:.0f} MiB", many.peak_bytes / few.peak_bytes, MOST_GROWTH
@@ -119,6 +121,7 @@ def main() -> None:
         command.set_defaults(measure=measure)
         if measure is protocols:
             command.add_argument("names", nargs="*")
+        if measure is not harness:
             command.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     judge(arguments.measure(arguments))
