@@ -5,6 +5,7 @@ import json
 import pytest
 
 from psilab import engine
+from psilab.folder import Folder
 
 TWO_PARTY = [name for name, one in engine.protocols().items() if not one["many_servers"]]
 COSTS = {f"{phase}_{cost}" for phase in ("setup", "online") for cost in ("seconds", "cpu_seconds", "bytes")}
@@ -109,3 +110,13 @@ def test_runs_on_several_modelled_links_share_one_execution(bench):
     assert fast["online_cpu_seconds"] == slow["online_cpu_seconds"]
     assert float(slow["online_seconds"]) > 0.04 > float(fast["rtt"])
     assert not list(bench.out.glob(".psilab/**/*.items"))
+
+
+def test_repeats_are_timed_in_rounds(bench):
+    bench.toy("experiments: {e: {repeats: 3, sweep: {sets.large: [100, 1000, 10000]}}}").run()
+    folder = Folder(bench.out)
+    ended = [
+        (folder.measurements(row["run_id"], int(row["repeat"])).stat().st_mtime_ns, row["repeat"])
+        for row in bench.table()
+    ]
+    assert "".join(repeat for _, repeat in sorted(ended)) == "111222333"

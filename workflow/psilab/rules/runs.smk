@@ -1,8 +1,10 @@
+# Repeats go in rounds. Back to back, they would all share one slow spell of the machine, and hide it.
 rule run_protocol:
     input:
         lambda wildcards: session.run_inputs(wildcards.run_id, wildcards.repeat),
     output:
         folder.execution("{run_id}", "{repeat}"),
+    priority: lambda wildcards: 1 - int(wildcards.repeat)
     threads: timed_cores
     resources:
         mem_mb=asked(asks.run_megabytes, "run_id"),
