@@ -1,6 +1,7 @@
 #include "polynomial/bins.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/error.hpp"
 #include "core/random.hpp"
@@ -40,6 +41,14 @@ Bins::Bins(const HashedSet& set, const Layout& layout, bool shuffled, ThreadPool
   used_places_ = shuffled ? size : std::ranges::max(loads);
 }
 
+// Shuffled places are empty at random. A branch on that would keep the fetches from overlapping.
+inline std::uint64_t Bins::root(std::uint32_t place, unsigned index) const {
+  if (set_.locations().empty()) return layout_.sender_dummy();
+  const std::uint64_t taken = -static_cast<std::uint64_t>(place != kEmpty);
+  return (set_.value(static_cast<std::uint32_t>(place & taken), index) & taken) |
+         (layout_.sender_dummy() & ~taken);
+}
+
 std::vector<fhe::Poly> Bins::coefficients(std::size_t batch, std::uint64_t partition,
                                           const fhe::Modulus& plain_modulus) const {
   const std::size_t slots = layout_.ring_degree;
@@ -51,16 +60,23 @@ std::vector<fhe::Poly> Bins::coefficients(std::size_t batch, std::uint64_t parti
   // A few slots at a time, so that their roots and coefficients stay in cache.
   constexpr std::size_t kSlots = 4 * kRootSlots;
   fhe::Poly roots(degree, kSlots);
+  const std::vector<std::uint32_t> nothing(degree, kEmpty);
+  std::array<const std::uint32_t*, kSlots> places{};
+  std::array<unsigned, kSlots> indices{};
   for (std::size_t first = 0; first < slots; first += kSlots) {
     for (std::size_t slot = 0; slot < kSlots; ++slot) {
       const std::uint64_t position = batch * slots + first + slot;
       const std::uint64_t bin = position % layout_.stride();
       const auto index = static_cast<unsigned>(position / layout_.stride());
       const bool in_table = bin < layout_.shape.bins && index < layout_.item_slots;
-      const std::span<const std::uint32_t> places = this->partition(in_table ? bin : 0, partition);
-      for (std::size_t i = 0; i < degree; ++i) {
-        roots[i][slot] =
-            in_table && places[i] != kEmpty ? set_.value(places[i], index) : layout_.sender_dummy();
+      places[slot] = in_table ? this->partition(bin, partition).data() : nothing.data();
+      indices[slot] = in_table ? index : 0;
+    }
+    for (std::size_t i = 0; i < degree; ++i) {
+      const std::size_t next = std::min(i + 1, degree - 1);
+      for (std::size_t slot = 0; slot < kSlots; ++slot) {
+        set_.prefetch(places[slot][next] == kEmpty ? 0 : places[slot][next], indices[slot]);
+        roots[i][slot] = root(places[slot][i], indices[slot]);
       }
     }
     const fhe::Poly product = from_roots(roots, plain_modulus);

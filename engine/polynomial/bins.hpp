@@ -30,6 +30,8 @@ class Bins {
                                                     const fhe::Modulus& plain_modulus) const;
 
  private:
+  [[nodiscard]] std::uint64_t root(std::uint32_t place, unsigned index) const;
+
   const HashedSet& set_;
   const Layout& layout_;
   std::vector<std::uint32_t> places_;

@@ -35,6 +35,10 @@ class HashedSet {
            (exact_ ? placement % functions_ : 0);
   }
 
+  void prefetch(std::uint32_t placement, unsigned index) const {
+    __builtin_prefetch(values_.data() + std::size_t{placement / functions_} * item_slots_ + index);
+  }
+
   [[nodiscard]] std::size_t member_of(std::size_t item) const {
     return member_of_.empty() ? item : member_of_[item];
   }
