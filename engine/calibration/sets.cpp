@@ -1,10 +1,7 @@
-#include <sys/mman.h>
-
-#include <cstring>
-
 #include "calibration/stopwatch.hpp"
 #include "core/error.hpp"
 #include "core/sort.hpp"
+#include "fhe/ring_parameters.hpp"
 #include "hashing/compress.hpp"
 #include "hashing/cuckoo_filter.hpp"
 #include "hashing/cuckoo_table.hpp"
@@ -23,18 +20,6 @@ std::vector<Item> random_items(std::size_t count) {
   std::vector<Item> items(count);
   secure_random().fill(std::as_writable_bytes(std::span(items)));
   return items;
-}
-
-// Pages that a process touches for the first time.
-void time_memory(Stopwatch& watch) {
-  constexpr std::size_t kBytes = 16 << 20;
-  watch.time("memory", kBytes, [] {
-    void* pages = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED) throw std::bad_alloc();
-    std::memset(pages, 1, kBytes);
-    keep(pages);
-    munmap(pages, kBytes);
-  });
 }
 
 void time_tables(Stopwatch& watch, std::span<const Item> wide, ThreadPool& pool) {
@@ -57,10 +42,25 @@ void time_tables(Stopwatch& watch, std::span<const Item> wide, ThreadPool& pool)
   });
 
   constexpr std::size_t kBins = 8192;
-  const polynomial::Layout layout{
-      .shape = {.functions = 3, .bins = kBins}, .exact = true, .bin_size = 4 * size / kBins + 64};
+  constexpr std::size_t kRoots = 64;
+  const polynomial::Layout layout{.shape = {.functions = 3, .bins = kBins},
+                                  .ring_degree = kBins,
+                                  .plain_modulus = fhe::next_batching_prime(1 << 22, kBins),
+                                  .bin_size = round_up(4 * size / kBins + 32, kRoots),
+                                  .partitions = divide_up(4 * size / kBins + 32, kRoots)};
   const polynomial::HashedSet hashed(items, 64, false, layout, {}, pool);
   watch.time("place", 3 * size, [&] { keep(polynomial::Bins(hashed, layout, false, pool)); });
+
+  // Fetching a polynomial's root and storing its coefficient, once for each item. That is what making the
+  // polynomials takes beyond "roots".
+  const polynomial::Bins shuffled(hashed, layout, true, pool);
+  const fhe::Modulus modulus(layout.plain_modulus);
+  const double start = Stopwatch::now();
+  keep(shuffled.coefficients(0, 0, modulus));
+  const double a_slot = (Stopwatch::now() - start) / kBins;
+  const double multiplying = costs::Costs(watch.curves())("roots", kRoots);
+  watch.enter("lay out", size,
+              std::max(a_slot - multiplying, a_slot / 4) / kRoots * static_cast<double>(size));
 }
 
 void time_lists(Stopwatch& watch, std::vector<Item> items) {
@@ -70,7 +70,7 @@ void time_lists(Stopwatch& watch, std::vector<Item> items) {
   std::vector<Item> masks = random_items(std::max<std::size_t>(size, 1 << 16));
   for (Item& mask : masks) mask &= low_bits(kMaskBits);
   const hashing::PackedArray others(masks, kMaskBits);
-  watch.time(
+  watch.once(
       "meet", size,
       [&] {
         for (std::size_t i = 0; i < others.size(); ++i) index.meet(others[i]);
@@ -78,9 +78,7 @@ void time_lists(Stopwatch& watch, std::vector<Item> items) {
       others.size() / size);
   watch.time("shuffle", size, [&] { std::ranges::shuffle(items, secure_random()); });
 
-  const double start = Stopwatch::now();
-  sort_hashes(items);
-  watch.enter("sort", size, Stopwatch::now() - start);
+  watch.once("sort", size, [&] { sort_hashes(items); });
   watch.time("filter", size, [&] {
     hashing::CuckooFilter filter({.buckets = round_up(size * 5 / 18, 2), .fingerprint_bits = 56});
     for (const Item tag : items) keep(filter.insert(filter.entry_of(tag)));
@@ -91,7 +89,6 @@ void time_lists(Stopwatch& watch, std::vector<Item> items) {
 
 void time_sets(Stopwatch& watch) {
   ThreadPool pool(1);
-  time_memory(watch);
   ItemSet texts;
   while (texts.size() < kSizes.front()) texts.add_bytes(text("www.example-", texts.size(), ".org"));
   watch.time("hash", texts.size(), [&] { keep(hashing::compress(texts, 128, {}, pool)); });

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <ctime>
+#include <functional>
+#include <numeric>
+#include <span>
 
 #include "costs/costs.hpp"
 
@@ -12,26 +15,34 @@ class Stopwatch {
   // Enters the calling thread's CPU time for one call of `action`, divided by `calls`.
   template <class Action>
   void time(const std::string& operation, std::size_t size, Action action, std::size_t calls = 1) {
-    std::vector<double>& samples = samples_[operation][size];
     const double begun = now();
-    for (int taken = 0; taken < kMostSamples && now() - begun < kEnoughSeconds; ++taken) {
-      const double start = now();
-      action();
-      samples.push_back(std::max(now() - start, 1e-9) / static_cast<double>(calls));
-    }
+    for (int taken = 0; taken < kMostSamples && now() - begun < kEnoughSeconds; ++taken)
+      once(operation, size, std::ref(action), calls);
+  }
+
+  // For an action that a second call finds done, or whose branches the CPU would learn.
+  template <class Action>
+  void once(const std::string& operation, std::size_t size, Action action, std::size_t calls = 1) {
+    const double start = now();
+    action();
+    enter(operation, size, (now() - start) / static_cast<double>(calls));
   }
 
   void enter(const std::string& operation, std::size_t size, double seconds) {
     samples_[operation][size].push_back(std::max(seconds, 1e-9));
   }
 
-  // Each point is the median of its samples.
+  // Each point is the mean of its samples, without the fastest and slowest fifth. A median would jump between
+  // the speeds of a core that is shared and of one that is not.
   [[nodiscard]] costs::Curves curves() {
     costs::Curves curves;
     for (auto& [operation, sizes] : samples_) {
       for (auto& [size, samples] : sizes) {
         std::ranges::sort(samples);
-        curves[operation].emplace_back(static_cast<double>(size), samples[(samples.size() - 1) / 2]);
+        const auto cut = static_cast<std::ptrdiff_t>((samples.size() + 2) / 5);
+        const std::span kept(samples.begin() + cut, samples.end() - cut);
+        curves[operation].emplace_back(static_cast<double>(size), std::reduce(kept.begin(), kept.end()) /
+                                                                      static_cast<double>(kept.size()));
       }
     }
     return curves;
@@ -56,7 +67,7 @@ void keep(const Value& value) {
   asm volatile("" : : "r"(&value) : "memory");
 }
 
-// Each takes some samples of its operations. Sizes count items, or bytes for "memory", "copy" and "switches".
+// Each takes some samples of its operations. Sizes count items, or bytes for "copy" and "switches".
 void time_sets(Stopwatch& watch);
 void time_transfers(Stopwatch& watch);
 // In these two, sizes count a ciphertext's limbs unless a comment says otherwise.

@@ -5,14 +5,12 @@
 namespace psilab::fhe {
 namespace {
 
-// Primes whose product exceeds t / q times any sum of products, with two bits to spare.
+constexpr unsigned kFurtherBits = 49;  // the most that HEXL scales with IFMA
+
 RingParameters further_primes(const RingParameters& ring, std::size_t terms) {
-  constexpr unsigned kBits = 49;  // the most that HEXL scales with IFMA
-  const long double bits =
-      std::log2(ring.modulus()) + ceil_log2(ring.plain_modulus()) + ceil_log2(ring.degree * terms) + 2;
   std::vector<std::uint64_t> taken = ring.primes;
   taken.insert(taken.end(), ring.plain_moduli.begin(), ring.plain_moduli.end());
-  const std::vector<std::uint64_t> sizes(static_cast<std::size_t>(bits / kBits) + 2, kBits);
+  const std::vector<std::uint64_t> sizes(Multiplier::further_limbs(ring, terms) + 1, kFurtherBits);
   return {ring.degree, ring_from_bits(ring.degree, sizes, taken).primes, 0, ring.plain_moduli};
 }
 
@@ -24,6 +22,12 @@ void add_tensor(const Ring& ring, std::array<Poly, 3>& sum, const Ciphertext& le
 }
 
 }  // namespace
+
+std::size_t Multiplier::further_limbs(const RingParameters& ring, std::size_t terms) {
+  const long double bits =
+      std::log2(ring.modulus()) + ceil_log2(ring.plain_modulus()) + ceil_log2(ring.degree * terms) + 2;
+  return static_cast<std::size_t>(bits / kFurtherBits) + 1;
+}
 
 Multiplier::Multiplier(const Ring& ring, Reader& in, std::size_t most_terms)
     : ring_(ring),

@@ -24,6 +24,9 @@ class Multiplier {
     std::array<Poly, 3> wide;
   };
 
+  // So many primes multiply to more than t / q times any sum of `terms` products, with two bits to spare.
+  static std::size_t further_limbs(const RingParameters& ring, std::size_t terms = 1);
+
   // Reads the relinearisation key. A sum may have up to `most_terms` products.
   Multiplier(const Ring& ring, Reader& in, std::size_t most_terms = 1);
   Multiplier(const Multiplier&) = delete;

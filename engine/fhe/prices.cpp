@@ -3,13 +3,20 @@
 #include <algorithm>
 
 #include "core/numbers.hpp"
+#include "fhe/multiplier.hpp"
 
 namespace psilab::fhe {
 
 Prices::Prices(const costs::Costs& cost, const RingParameters& ring)
     : Prices(cost, ring.degree, ring.primes.size(),
              std::ranges::count_if(ring.primes,
-                                   [](std::uint64_t prime) { return bit_length(prime) > kNarrowBits; })) {}
+                                   [](std::uint64_t prime) { return bit_length(prime) > kNarrowBits; })) {
+  // The calibrated products have one further prime more than they have limbs.
+  const std::size_t limbs = ring.primes.size();
+  const double scale =
+      static_cast<double>(limbs + Multiplier::further_limbs(ring)) / static_cast<double>(2 * limbs + 1);
+  for (double* price : {&prepare, &tensor, &finish}) *price *= scale;
+}
 
 Prices::Prices(const costs::Costs& cost, std::size_t degree, std::size_t limbs, std::size_t wide_limbs) {
   const double wide = static_cast<double>(wide_limbs) / static_cast<double>(limbs);

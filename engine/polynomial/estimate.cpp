@@ -56,7 +56,7 @@ Estimator::Estimator(const protocols::Request& request, Style style) : request_(
   locating_ = cost("locate", held);
   placing_ = cost("place", 3 * held) / (3 * held);
   shuffling_ = cost("shuffle", 1);
-  gathering_ = cost("gather", held) / held;
+  laying_out_ = cost("lay out", held) / held;
   byte_ = cost("memory", 1);
   copying_ = cost("copy", 1);
 }
@@ -94,26 +94,34 @@ Seconds Estimator::seconds(const Circuit& circuit, const fhe::Prices& ring) cons
                 replies * prices.ntt
           : 0;
   const double powers = real(circuit.sent + circuit.products);
-  return {.keys = 1.5 * prices.tables + key_parts * prices.key,
-          .hashing =
-              locating_ * (layout.exact ? 1 : 1 + layout.item_slots / 4.0) + placements * placing_ +
-              real(layout.shape.bins) * partitions * degree * (4 * byte_ + (style_.flooded ? shuffling_ : 0)),
-          .polynomials =
-              prices.tables + placements * layout.item_slots * gathering_ +
-              batches * slots * (whole * request_.costs(roots, degree) + request_.costs(roots, rest)) +
-              coefficients *
-                  (slots * 8 * byte_ * real(cached ? circuit.limbs : 1) + (cached ? prices.factor : 0)),
-          .loading = key_parts * prices.load_key + (key_parts > 1 ? prices.tables : 0),
-          .encryption = batches * real(circuit.sent) * prices.encrypt,
-          .powers = batches * (real(circuit.sent) * prices.expand + real(circuit.factors) * prices.prepare +
-                               (powers - real(circuit.factors)) * prices.ntt +
-                               real(circuit.products) * (prices.tensor + prices.finish)),
-          .evaluation = evaluations * batches *
-                            (terms * (prices.accumulate + (cached ? 0 : prices.factor)) +
-                             (blocks + partitions) * (prices.ntt + prices.term) +
-                             blocks * (prices.prepare + prices.tensor) + sums * prices.finish) +
-                        combining + replies * (prices.release + (style_.masked ? prices.term : 0)),
-          .decryption = replies * prices.decrypt};
+  const double limb_bytes = 8 * slots;
+  const double table_bytes = coefficients * limb_bytes * real(cached ? circuit.limbs : 1);
+  const double power_bytes = circuit.planes * 2 * limb_bytes *
+                             (powers * real(circuit.limbs) + real(circuit.factors * (circuit.limbs + 1)));
+  const double table_pages = request_.costs("memory", table_bytes);
+  // A blinding factor goes into each coefficient, by a product of one limb.
+  const double blinding = style_.blinded && layout.exact ? prices.accumulate / real(2 * circuit.limbs) : 0;
+  return {
+      .keys = 1.5 * prices.tables + key_parts * prices.key,
+      .hashing =
+          locating_ * (layout.exact ? 1 : 1 + layout.item_slots / 4.0) + placements * placing_ +
+          real(layout.shape.bins) * partitions * degree * (4 * byte_ + (style_.flooded ? shuffling_ : 0)),
+      .polynomials = prices.tables + batches * slots * terms * laying_out_ +
+                     batches * slots * (whole * request_.costs(roots, degree) + request_.costs(roots, rest)) +
+                     table_pages + (cached ? coefficients * prices.factor : 0),
+      .loading = key_parts * prices.load_key + (key_parts > 1 ? prices.tables : 0),
+      .encryption = batches * real(circuit.sent) * prices.encrypt,
+      .powers = batches * (real(circuit.sent) * prices.expand + real(circuit.factors) * prices.prepare +
+                           (powers - real(circuit.factors)) * prices.ntt +
+                           real(circuit.products) * (prices.tensor + prices.finish)),
+      .evaluation = evaluations * batches *
+                        (terms * (prices.accumulate + (cached ? 0 : prices.factor) + blinding) +
+                         (blocks + partitions) * (prices.ntt + prices.term) +
+                         blocks * (prices.prepare + prices.tensor) + sums * prices.finish) +
+                    combining + replies * (prices.release + (style_.masked ? prices.term : 0)),
+      .decryption = replies * prices.decrypt,
+      .table_bytes = table_bytes,
+      .power_bytes = power_bytes};
 }
 
 double Estimator::price(const Candidate& candidate, double bits, std::size_t limbs) {

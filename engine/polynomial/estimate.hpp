@@ -27,7 +27,7 @@ struct Circuit {
   std::size_t limbs = 0;
 };
 
-// CPU time. The last four are one query's.
+// CPU time. From `encryption` on, it is one query's.
 struct Seconds {
   double keys;
   double hashing;
@@ -37,6 +37,9 @@ struct Seconds {
   double powers;
   double evaluation;
   double decryption;
+  // What the sender holds. The table's pages are in `polynomials`, and those of a group's powers in none.
+  double table_bytes;
+  double power_bytes;
 };
 
 class Estimator {
@@ -55,7 +58,7 @@ class Estimator {
   double locating_;
   double placing_;
   double shuffling_;
-  double gathering_;
+  double laying_out_;
   double byte_;
   double copying_;
   std::map<std::pair<std::size_t, std::size_t>, fhe::Prices> prices_;

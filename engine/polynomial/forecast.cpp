@@ -52,11 +52,14 @@ void forecast_query(const protocols::Request& request, const Plan& plan, costs::
   forecast.compute(kSmall, {forecast.cost("locate", size) + forecast.cost("cuckoo", size)});
 
   // The first query gets the pages for one group's powers, and the others use them again.
-  const Count power_bytes = plan.fitted.ring.primes.size() * layout.ring_degree * 16;
-  const double pages = forecast.cost("memory", plan.planes * plan.schedule.sent().size() * power_bytes) /
-                       static_cast<double>(request.small_sizes.size());
-  forecast.compute(kSmall, {pages});
-  forecast.compute(kLarge, {pages});
+  const auto pages = [&](double bytes, double held_already) {
+    return costs::Work{
+        (forecast.cost("memory", held_already + bytes) - forecast.cost("memory", held_already)) /
+        static_cast<double>(request.small_sizes.size())};
+  };
+  const auto query_bytes = static_cast<double>(plan.planes * batch_size(plan));
+  forecast.compute(kSmall, pages(2 * query_bytes, 0));
+  forecast.compute(kLarge, pages(query_bytes + seconds.power_bytes, seconds.table_bytes));
 
   // Many groups overlap as well as a few do.
   const Count turns = std::min<Count>(plan.groups(), 16);

@@ -1,0 +1,40 @@
+#include "calibration/pages.hpp"
+
+#include <sys/mman.h>
+
+#include <array>
+#include <cstring>
+
+namespace psilab::calibration {
+namespace {
+
+constexpr std::size_t kSampleBytes = 16 << 20;
+// A run finds about so much that the job before it has just freed.
+constexpr std::size_t kRecentBytes = 64 << 20;
+// From the first size on, nearly all is idle pages. The second keeps the curve straight beyond it.
+constexpr std::array kIdleBytes{std::size_t{1} << 30, std::size_t{1} << 31};
+
+// Leaves the pages in `held`.
+double seconds_a_byte(int advice, std::shared_ptr<void>& held) {
+  const double start = Stopwatch::now();
+  void* pages = mmap(nullptr, kSampleBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) throw std::bad_alloc();
+  held = {pages, [](void* first) { munmap(first, kSampleBytes); }};
+  madvise(pages, kSampleBytes, advice);  // only a hint, so a refusal is no fault
+  std::memset(pages, 1, kSampleBytes);
+  keep(pages);
+  return (Stopwatch::now() - start) / kSampleBytes;
+}
+
+}  // namespace
+
+void Pages::time(Stopwatch& watch) {
+  std::shared_ptr<void> passing;
+  const double recent = seconds_a_byte(MADV_NORMAL, passing);
+  watch.enter("memory", kRecentBytes, recent * kRecentBytes);
+  // Idle memory goes to the host in whole huge pages, so asking for those finds it.
+  const double idle = std::max(recent, seconds_a_byte(MADV_HUGEPAGE, kept_.emplace_back()));
+  for (const std::size_t bytes : kIdleBytes) watch.enter("memory", bytes, idle * static_cast<double>(bytes));
+}
+
+}  // namespace psilab::calibration
