@@ -1,10 +1,10 @@
 """Holds the planner's predictions and choices against measurements, on shapes drawn from a seed.
 
-    .venv/bin/python benchmarks/planner.py [--shapes 20] [--seed 1] [--repeats 3] [--out DIR]
+    .venv/bin/python benchmarks/planner.py [--shapes 20] [--seed 1] [--repeats 5] [--out DIR]
 
 No shape is one that the calibration times. Each runs every secure two-party protocol for its result, on a
-modelled link, and a quarter also run the presets. A measurement is the median of the repeats.
-Exits with 1 if a target is missed.
+modelled link, and a quarter also run the presets. For each ten there is one more with many servers, of which one
+is live. A measurement is the median of the repeats. Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -54,6 +54,12 @@ def experiments(count: int, seed: int) -> Iterator[tuple[str, dict[str, Any]]]:
             narrow = sets | {"item_bits": 28, "small": min(sets["small"], 64 if name == "cm25" else 5535)}
             cases = [*({"preset": one} for one in PRESETS[name]), {}, AS_WEAK[name]]
             yield f"presets-{number}-{name}", shape | {"protocol": name, "sets": narrow, "cases": cases}
+    outsourced = [name for name, one in engine.protocols().items() if one["many_servers"]]
+    for number in range(count // 10 if outsourced else 0):
+        sets = {"large": int(2 ** draw.uniform(8, 11)), "small": int(2 ** draw.uniform(2, 8))}
+        servers = {"servers": int(2 ** draw.uniform(1, 7)), "live_servers": 1}
+        shape = {"sets": sets, "network": draw.choice(NETWORKS[:3]), "sweep": {"protocol": outsourced}}
+        yield f"shape-servers-{number}", shape | servers
 
 
 def measure(arguments: argparse.Namespace, folder: Path) -> pd.DataFrame:
@@ -113,7 +119,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    for option, default in (("--shapes", 20), ("--seed", 1), ("--repeats", 3)):
+    for option, default in (("--shapes", 20), ("--seed", 1), ("--repeats", 5)):
         parser.add_argument(option, type=int, default=default)
     parser.add_argument(
         "--out", type=Path, help="keeps the study, its results and runs-and-predictions.csv here"

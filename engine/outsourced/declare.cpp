@@ -78,7 +78,6 @@ std::vector<std::string> notes(const Request& request, const Plan& plan, const G
 // Measured at the paper's parameters, and rounded up.
 void estimate_space(const Plan& plan, Count threads, Resolution& resolution) {
   constexpr Count kProgramBytes = 150 << 20;
-  constexpr Count kWorkingCiphertexts = 24;  // of a thread, with OpenFHE's own
   constexpr Count kBytesAnItem = 64;
   constexpr Count kBytesAServer = 64 << 10;  // its stack and its books
   const threshold::Parameters& ring = plan.budget.ring;
@@ -89,9 +88,7 @@ void estimate_space(const Plan& plan, Count threads, Resolution& resolution) {
 
   const Count keys = threshold::evaluation_keys_bytes(ring, plan.budget.server_keys);
   const Count server = keys + threshold::loaded_keys_bytes(ring, plan.budget.server_keys) +
-                       (tables + 2) * shape.query_ciphertexts * fresh +
-                       threads * (kWorkingCiphertexts + 2 * shape.batch_groups) * fresh +
-                       (4 + ceil_log2(plan.servers.count())) * replies;
+                       plan.working_bytes(tables, threads) + (4 + ceil_log2(plan.servers.count())) * replies;
   const Count dealer = keys + (plan.servers.count() + 1) * ring.poly_bytes(threshold::kLastTowers);
   Count held = 0;
   Count largest = 0;

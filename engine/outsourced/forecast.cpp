@@ -30,24 +30,28 @@ class Forecaster {
     const Count share_bytes = ring_.poly_bytes(kLastTowers);
     const Count key_bytes = threshold::evaluation_keys_bytes(ring_, plan_.budget.server_keys);
     const std::size_t key_towers = key_bytes / ring_.poly_bytes(1);
+    const Count leader_bytes = threshold::evaluation_keys_bytes(ring_, plan_.budget.leader_keys);
+    forecast_.compute(kDealer, {pages(key_bytes)});
     forecast_.compute(kDealer, costs::threaded(seconds("threshold key", key_towers + 2 * ring_.towers) +
                                                seconds("threshold deal", topology_.servers() + 1)));
     forecast_.pass(kDealer, kClient, {public_bytes + share_bytes, 2});
-    forecast_.pass(kDealer, kLeader,
-                   {public_bytes + threshold::evaluation_keys_bytes(ring_, plan_.budget.leader_keys), 2});
+    forecast_.pass(kDealer, kLeader, {public_bytes + leader_bytes, 2},
+                   {seconds("threshold key", leader_bytes / ring_.poly_bytes(1))},
+                   {loading(plan_.budget.leader_keys)});
+    const double server_keys = loading(plan_.budget.server_keys);
 
     for (std::size_t server = 0; server < topology_.servers(); ++server) {
       const std::string name = server_name(server);
       const Count ciphertexts = plan_.table(server).groups.due * plan_.comparison->shape.group_ciphertexts;
       const Count bytes = ciphertexts * ring_.ciphertext_bytes(ring_.towers);
       forecast_.pass(kDealer, name, public_bytes + key_bytes + share_bytes, {},
-                     {slowdowns_[server] * seconds("threshold load key", key_towers)});
+                     {slowdowns_[server] * server_keys});
       forecast_.pass(name, owner_name(server), public_bytes);
       // A long upload overlaps its encryption, which a few messages show well enough.
       const Count messages = std::min<Count>(ciphertexts, topology_.servers() > 64 ? 4 : 32);
       forecast_.pass(owner_name(server), name, {bytes, messages},
                      costs::threaded(real(ciphertexts) * fresh_seconds()),
-                     {slowdowns_[server] * forecast_.cost("memory", bytes)});
+                     {slowdowns_[server] * next_pages(bytes)});
     }
   }
 
@@ -57,6 +61,8 @@ class Forecaster {
     forecast_.pass(kClient, kLeader, bytes, {real(ciphertexts) * fresh_seconds(), real(ciphertexts)});
     for (const std::size_t child : topology_.leaders_children())
       forecast_.send(kLeader, server_name(child), bytes);
+    // The first query gets the pages to work in, and the others use them again.
+    const double working = next_pages(plan_.working_bytes(tables, 1)) / real(plan_.query_tables.size());
     for (std::size_t server = 0; server < topology_.servers(); ++server) {
       const std::string name = server_name(server);
       forecast_.receive(name, topology_.parent(server));
@@ -64,6 +70,7 @@ class Forecaster {
         forecast_.send(name, server_name(child), bytes);
       const double scale = slowdowns_[server] * real(tables);
       const double batches = real(plan_.table(server).groups.due) / real(batch_);
+      if (server == 0) forecast_.compute(name, {slowdowns_[server] * working});
       forecast_.compute(name, {scale * around_, 2});
       forecast_.compute(name, {scale * batches * comparing_, batches});
     }
@@ -77,6 +84,23 @@ class Forecaster {
     const costs::Costs& cost = forecast_.cost;
     return cost(operation, size) * cost("wide ntt", ring_.degree) /
            cost("wide ntt", threshold::kMeasuredDegree);
+  }
+
+  // The parties share this machine, so each finds the pages that the others left.
+  [[nodiscard]] double next_pages(Count bytes) const {
+    return forecast_.cost("memory", held_bytes_ + bytes) - forecast_.cost("memory", held_bytes_);
+  }
+
+  double pages(Count bytes) {
+    const double seconds = next_pages(bytes);
+    held_bytes_ += bytes;
+    return seconds;
+  }
+
+  // The calibrated keys have four limbs in memory for each tower that they count.
+  double loading(const threshold::KeyList& keys) {
+    const Count bytes = threshold::loaded_keys_bytes(ring_, keys);
+    return seconds("threshold load key", bytes / (4 * sizeof(std::uint64_t) * ring_.degree)) + pages(bytes);
   }
 
   [[nodiscard]] double fresh_seconds() const {
@@ -180,6 +204,7 @@ class Forecaster {
   Topology topology_;
   costs::Forecast& forecast_;
   std::vector<double> slowdowns_;
+  Count held_bytes_ = 0;
   Count batch_ = 1;
   // A server's seconds for one table of a query: on each batch of its groups, and on all else.
   double comparing_ = 0;

@@ -53,6 +53,15 @@ struct Plan {
   [[nodiscard]] Portion most_groups() const;
   [[nodiscard]] bool sums() const { return comparison->shape.combination == Combination::kSum; }
 
+  // What a server holds beside its keys while it evaluates a query.
+  [[nodiscard]] Count working_bytes(Count tables, Count threads) const {
+    constexpr Count kWorkingCiphertexts = 24;  // of a thread, with OpenFHE's own
+    const Comparison::Shape& shape = comparison->shape;
+    return ((tables + 2) * shape.query_ciphertexts +
+            threads * (kWorkingCiphertexts + 2 * shape.batch_groups)) *
+           budget.ring.ciphertext_bytes(budget.ring.towers);
+  }
+
   // Ciphertexts for each of a query's tables: in a server's reply, and in what is decrypted.
   [[nodiscard]] Portion reply_parts(std::size_t server) const {
     return sums() ? Portion{2, 2} : table(server).groups;
