@@ -1,10 +1,11 @@
 """Holds the planner's predictions and choices against measurements, on shapes drawn from a seed.
 
-    .venv/bin/python benchmarks/planner.py [--shapes 20] [--seed 1] [--repeats 5] [--out DIR]
+    .venv/bin/python benchmarks/planner.py [--shapes 20] [--seed 3] [--repeats 5] [--out DIR]
 
 No shape is one that the calibration times. Each runs every secure two-party protocol for its result, on a
-modelled link, and a quarter also run the presets. For each ten there is one more with many servers, of which one
-is live. A measurement is the median of the repeats. Exits with 1 if a target is missed.
+modelled link, and a quarter also run the presets. For each ten there is one more with many servers, of which
+one is live. A measurement is the median of the repeats. Exits with 1 if a target is missed.
+The forecasts were tuned on the shapes of seeds 1 and 2.
 """
 
 import argparse
@@ -78,7 +79,10 @@ def measure(arguments: argparse.Namespace, folder: Path) -> pd.DataFrame:
     plan = json.loads(subprocess.check_output([*psilab, "plan", study, "--out", results, "--json"]))
     rows = pd.DataFrame(plan)
     predicted = pd.DataFrame(list(rows["predicted"]))
-    measured = pd.read_csv(results / "runs.csv").groupby("run_id")[list(predicted)].median()
+    repeats = pd.read_csv(results / "runs.csv")
+    repeats["whole"] = repeats["setup_seconds"] + repeats["queries"] * repeats["online_seconds"]
+    by_run = repeats.groupby("run_id")
+    measured = by_run[list(predicted)].median().join(by_run["whole"].agg(quickest="min", slowest="max"))
     rows = rows.join(measured, on="run_id").join(predicted.add_prefix("predicted_"))
     for prefix in ("", "predicted_"):
         for cost in ("seconds", "cpu_seconds", "bytes"):
@@ -95,6 +99,10 @@ def accuracy(rows: pd.DataFrame) -> Iterator[Line]:
         yield f"{cost}: median error of {len(rows)} runs", errors.median(), None
         yield f"{cost}: share of runs off by over {most or 0.25:.0%}", (errors > (most or 0.25)).mean(), None
         yield f"{cost}: largest error", errors.max(), most
+    # These two tell a wrong forecast from a machine that changes its speed.
+    yield "seconds: slowest repeat / quickest, at worst", (rows["slowest"] / rows["quickest"]).max(), None
+    outside = rows["predicted_seconds"] / rows["predicted_seconds"].clip(rows["quickest"], rows["slowest"])
+    yield "seconds: largest error beyond the repeats' range", (outside - 1).abs().max(), None
 
 
 def choices(rows: pd.DataFrame) -> Iterator[Line]:
@@ -119,7 +127,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    for option, default in (("--shapes", 20), ("--seed", 1), ("--repeats", 5)):
+    for option, default in (("--shapes", 20), ("--seed", 3), ("--repeats", 5)):
         parser.add_argument(option, type=int, default=default)
     parser.add_argument(
         "--out", type=Path, help="keeps the study, its results and runs-and-predictions.csv here"

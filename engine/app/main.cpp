@@ -17,7 +17,7 @@ constexpr int kFault = 1;
 constexpr int kPeerGone = 3;
 
 // Polynomials come and go by the thousand. Left alone, glibc returns each to the kernel and faults it in
-// again.
+// again. Huge pages are not asked for: in a virtual machine, fresh ones cost more than they save.
 void keep_freed_memory() {
 #ifdef __GLIBC__
   mallopt(M_MMAP_THRESHOLD, 32 << 20);

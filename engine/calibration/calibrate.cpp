@@ -31,7 +31,7 @@ costs::Curves calibrate() {
   Pages pages;
   for (int round = 0; round < kRounds; ++round) {
     move_to_next_core();
-    pages.time(watch);
+    pages.sample();
     time_bfv(watch);
     time_sets(watch);
     time_transfers(watch);
@@ -39,6 +39,7 @@ costs::Curves calibrate() {
     if (round % 3 == 0) time_threshold(watch);  // it is the slowest, and varies the least
 #endif
   }
+  pages.enter(watch);
   return watch.curves();
 }
 

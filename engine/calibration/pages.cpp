@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -26,14 +27,25 @@ double seconds_a_byte(int advice, std::shared_ptr<void>& held) {
   return (Stopwatch::now() - start) / kSampleBytes;
 }
 
+double median(std::vector<double>& samples) {
+  std::ranges::sort(samples);
+  return samples.at(samples.size() / 2);
+}
+
 }  // namespace
 
-void Pages::time(Stopwatch& watch) {
+void Pages::sample() {
   std::shared_ptr<void> passing;
-  const double recent = seconds_a_byte(MADV_NORMAL, passing);
-  watch.enter("memory", kRecentBytes, recent * kRecentBytes);
+  recent_.push_back(seconds_a_byte(MADV_NORMAL, passing));
   // Idle memory goes to the host in whole huge pages, so asking for those finds it.
-  const double idle = std::max(recent, seconds_a_byte(MADV_HUGEPAGE, kept_.emplace_back()));
+  idle_.push_back(seconds_a_byte(MADV_HUGEPAGE, kept_.emplace_back()));
+}
+
+// Either kind of sample now and then gets the other kind of page.
+void Pages::enter(Stopwatch& watch) {
+  const double recent = median(recent_);
+  const double idle = std::max(recent, median(idle_));
+  watch.enter("memory", kRecentBytes, recent * kRecentBytes);
   for (const std::size_t bytes : kIdleBytes) watch.enter("memory", bytes, idle * static_cast<double>(bytes));
 }
 

@@ -11,9 +11,13 @@ namespace psilab::calibration {
 // to its host, and those cost several times as much as pages that were in use a moment ago.
 class Pages {
  public:
-  void time(Stopwatch& watch);
+  void sample();
+  void enter(Stopwatch& watch);
 
  private:
+  // Seconds a byte.
+  std::vector<double> recent_;
+  std::vector<double> idle_;
   std::vector<std::shared_ptr<void>> kept_;  // so that later samples cannot have these pages again
 };
 

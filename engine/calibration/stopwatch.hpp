@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <ctime>
 #include <functional>
-#include <numeric>
-#include <span>
 
 #include "costs/costs.hpp"
 
@@ -28,21 +26,21 @@ class Stopwatch {
     enter(operation, size, (now() - start) / static_cast<double>(calls));
   }
 
+  // A time of 0 is below the clock's step, and would outweigh all other samples.
   void enter(const std::string& operation, std::size_t size, double seconds) {
-    samples_[operation][size].push_back(std::max(seconds, 1e-9));
+    if (seconds > 0) samples_[operation][size].push_back(seconds);
   }
 
-  // Each point is the mean of its samples, without the fastest and slowest fifth. A median would jump between
-  // the speeds of a core that is shared and of one that is not.
-  [[nodiscard]] costs::Curves curves() {
+  // Each point is the time at the mean of its samples' speeds. A stall hardly moves that. A median would jump
+  // between the speeds of a core that is shared and of one that is not, which can be twice as high.
+  [[nodiscard]] costs::Curves curves() const {
     costs::Curves curves;
-    for (auto& [operation, sizes] : samples_) {
-      for (auto& [size, samples] : sizes) {
-        std::ranges::sort(samples);
-        const auto cut = static_cast<std::ptrdiff_t>((samples.size() + 2) / 5);
-        const std::span kept(samples.begin() + cut, samples.end() - cut);
-        curves[operation].emplace_back(static_cast<double>(size), std::reduce(kept.begin(), kept.end()) /
-                                                                      static_cast<double>(kept.size()));
+    for (const auto& [operation, sizes] : samples_) {
+      for (const auto& [size, samples] : sizes) {
+        double speeds = 0;
+        for (const double seconds : samples) speeds += 1 / seconds;
+        curves[operation].emplace_back(static_cast<double>(size),
+                                       static_cast<double>(samples.size()) / speeds);
       }
     }
     return curves;
