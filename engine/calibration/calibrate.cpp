@@ -36,7 +36,7 @@ costs::Curves calibrate() {
     time_sets(watch);
     time_transfers(watch);
 #ifdef PSILAB_THRESHOLD
-    if (round % 3 == 0) time_threshold(watch);  // it is the slowest, and varies the least
+    if (round % 3 == 0) time_threshold(watch);  // it is the slowest
 #endif
   }
   pages.enter(watch);
