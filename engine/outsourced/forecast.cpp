@@ -88,7 +88,7 @@ class Forecaster {
 
   // The parties share this machine, so each finds the pages that the others left.
   [[nodiscard]] double next_pages(Count bytes) const {
-    return forecast_.cost("memory", held_bytes_ + bytes) - forecast_.cost("memory", held_bytes_);
+    return forecast_.cost.beyond("memory", held_bytes_, bytes);
   }
 
   double pages(Count bytes) {

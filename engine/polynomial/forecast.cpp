@@ -53,9 +53,8 @@ void forecast_query(const protocols::Request& request, const Plan& plan, costs::
 
   // The first query gets the pages for one group's powers, and the others use them again.
   const auto pages = [&](double bytes, double held_already) {
-    return costs::Work{
-        (forecast.cost("memory", held_already + bytes) - forecast.cost("memory", held_already)) /
-        static_cast<double>(request.small_sizes.size())};
+    return costs::Work{forecast.cost.beyond("memory", held_already, bytes) /
+                       static_cast<double>(request.small_sizes.size())};
   };
   const auto query_bytes = static_cast<double>(plan.planes * batch_size(plan));
   forecast.compute(kSmall, pages(2 * query_bytes, 0));
