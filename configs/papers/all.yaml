@@ -138,7 +138,7 @@ experiments:
     cases:
       - {protocol: ra18, preset: paper}
       - {protocol: baldi}
-      - {protocol: psz16}
+      - {protocol: psz16, hashing.functions: 3}
     sweep:
       sets.large: [2^16, 2^20, 2^24]
       sets.small: [5535, 11041]

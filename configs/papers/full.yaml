@@ -281,7 +281,7 @@ experiments:
     compare_with: [ra18-table1, ra18-table2]
     cases:
     - {protocol: ra18, preset: paper}
-    - {protocol: psz16}
+    - {protocol: psz16, hashing.functions: 3}
     sweep:
       network: [ra18-wan-100, ra18-wan-1]
   ra18-unbalanced:
@@ -292,7 +292,7 @@ experiments:
     cases:
     - {protocol: ra18, preset: paper}
     - {protocol: baldi}
-    - {protocol: psz16}
+    - {protocol: psz16, hashing.functions: 3}
     sweep:
       sets.large: [2^16, 2^20, 2^24]
       sets.small: [5535, 11041]

@@ -18,7 +18,7 @@ experiments:
     sets: {large: 2^24, small: 5535}
     cases:
       - {protocol: ra18, preset: paper}
-      - {protocol: psz16}
+      - &psz16 {protocol: psz16, hashing.functions: 3} # as in clr17's paper, whose figures this one quotes
     sweep:
       network: [ra18-wan-100, ra18-wan-1]
 
@@ -28,7 +28,7 @@ experiments:
     cases:
       - {protocol: ra18, preset: paper}
       - {protocol: baldi}
-      - {protocol: psz16}
+      - *psz16
     sweep:
       sets.large: [2^16, 2^20, 2^24]
       sets.small: [5535, 11041]

@@ -103,12 +103,26 @@ def test_a_union_that_goes_the_other_way_is_not_comparable(folder):
     assert leads["cause"].str.contains("to the small party").all()
 
 
-def test_both_verdicts_on_ra18s_lead_in_traffic_say_that_its_setup_is_left_out(folder):
-    cases = [{"protocol": "ra18", "preset": "paper"}, {"protocol": "psz16", "preset": ""}]
+def leads_in_traffic(folder, table, functions):
+    rival = {"protocol": "psz16", "preset": "", "hashing.functions": functions}
+    own = {"protocol": "ra18", "preset": "paper"}
+    if table.startswith("clr17"):
+        own = {"protocol": "clr17", "preset": "SEAL8192-1", "options.partitions": 128, "options.window": 2}
     sizes = {"large_size": 2**24, "small_size": 5535, "item_bits": 32}
-    found = verdicts(folder.experiment("a", cases=cases, compare_with=["ra18-table2"], **sizes))
-    causes = found["cause"].filter(like="less traffic a query")
+    found = verdicts(folder.experiment("a", cases=[own, rival], compare_with=[table], **sizes))
+    return found.filter(like="less traffic", axis="index")
+
+
+def test_both_verdicts_on_ra18s_lead_in_traffic_say_that_its_setup_is_left_out(folder):
+    causes = leads_in_traffic(folder, "ra18-table2", 3)["cause"]
     assert ["one query after its set-up" in cause for cause in causes] == [True, True]
+
+
+@pytest.mark.parametrize("table", ["ra18-table2", "clr17-table5"])
+def test_a_rival_with_other_hash_functions_than_the_papers_is_not_comparable(folder, table):
+    lead = leads_in_traffic(folder, table, 2).filter(like=OURS, axis="index").iloc[0]
+    assert lead["verdict"] == "not comparable"
+    assert "our run of psz16, hashing.functions is 2, not 3" in lead["cause"]
 
 
 def test_narrower_items_than_the_papers_are_not_comparable(folder):

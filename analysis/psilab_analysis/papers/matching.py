@@ -166,7 +166,8 @@ class Matcher:
         width = cell.item_bits if cell.item_bits > 0 else preset and preset.item_bits
         if width and run.item_bits != width:
             yield f"items have {units.number(run.item_bits)} bits, not {width:g}"
-        for key, value in preset.values.items() if preset else ():
+        papers = {**(preset.values if preset else {}), **self.table.parameters.get(run.protocol, {})}
+        for key, value in papers.items():
             ours, asked = labels.show(key, run.parameters.get(key, value)), labels.show(key, value)
             if ours != asked and key not in self.table.own_keys:
                 yield f"{key} is {ours}, not {asked}"

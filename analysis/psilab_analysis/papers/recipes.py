@@ -54,6 +54,8 @@ class PaperTable:
     threads: float = math.nan
     unit: Callable[[Printed], str] = lambda cell: cell.unit  # Some papers print MB for MiB, or the reverse.
     own_keys: Sequence[str] = ()  # parameters that the table itself varies, so that a preset may be overruled
+    # By protocol, the paper's parameters that no preset holds.
+    parameters: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     side_by_side: bool = False  # measured, published and ratio in a column each, rather than in one cell
     # Our changes to the paper's protocol, by name. Each gets a table of its own, against the same figures.
     variants: Mapping[str, Callable[[Printed], Recipe]] = field(default_factory=dict)

@@ -7,6 +7,8 @@ from psilab_analysis.papers.printed import Printed, cells_of
 from psilab_analysis.papers.recipes import Need
 
 OWN_KEYS = ("options.partitions", "options.window")
+# Table 5's psz16 sends 30 bytes for each of 2^24 items, which is three masks. ra18 quotes those rows.
+RIVAL_PARAMETERS = {"psz16": {"hashing.functions": 3}}
 
 
 def keys_of(row: Printed) -> dict[str, float]:

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec import convert
 
-from psilab_analysis.papers.clr17.rows import OWN_KEYS, of_parameters, row_sending
+from psilab_analysis.papers.clr17.rows import OWN_KEYS, RIVAL_PARAMETERS, of_parameters, row_sending
 from psilab_analysis.papers.needs import (
     LINKS,
     TC_LINKS,
@@ -155,5 +155,6 @@ TABLES = {
         "Each clr17 row has the parameters of the row of Table 4 with its traffic. For some sizes the paper "
         "uses a second or third such row. Its psz16 traffic fits MiB (2²⁰ bytes), although it says MB.",
         unit=lambda cell: in_mebibytes(cell) if cell.protocol == "psz16" else cell.unit,
+        parameters=RIVAL_PARAMETERS,
     ),
 }

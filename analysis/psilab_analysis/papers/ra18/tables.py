@@ -5,7 +5,7 @@ Their server is our `large`, and their client `small`.
 
 from functools import partial
 
-from psilab_analysis.papers.clr17.rows import of_parameters, row_sending
+from psilab_analysis.papers.clr17.rows import RIVAL_PARAMETERS, of_parameters, row_sending
 from psilab_analysis.papers.needs import (
     LINKS,
     TC_LINKS,
@@ -124,6 +124,7 @@ TABLES = {
         _query,
         f"{_UNIT} clr17's traffic is from its own paper, in MB. {_SECOND_ROW} The paper heads its times as "
         "transmission, but they are run times.",
+        parameters=RIVAL_PARAMETERS,
     ),
     "ra18-table4": _table(
         "ra18, Table 4: sets of one size",
