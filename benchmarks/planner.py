@@ -4,12 +4,13 @@
 
 No shape is one that the calibration times. Each runs every secure two-party protocol for its result, on a
 modelled link. A quarter have sets of equal size, and a quarter also run the presets. For each eight there is
-one more with many servers, of which one is live. A measurement is the median of the repeats. Exits with 1 if
-a target is missed. The forecasts were tuned on the shapes of seeds 1, 2 and 4.
+one more with many servers, of which one is live. Each shape is calibrated for just before it runs, as
+`psilab advise` would. A measurement is the median of the repeats. Exits with 1 if a target is missed.
+The forecasts were tuned on the shapes of seeds 1, 2 and 4.
 """
 
-import argparse
 import json
+import os
 import random
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -37,7 +38,8 @@ PRESETS = {
 }
 
 
-def experiments(count: int, seed: int) -> Iterator[tuple[str, Mapping[str, object]]]:
+def shapes(count: int, seed: int) -> Iterator[Mapping[str, object]]:
+    """Each shape's experiments, by name."""
     draw = random.Random(seed)
     for number in range(count):
         result = "union" if number % 4 == 3 else "intersection"
@@ -50,27 +52,29 @@ def experiments(count: int, seed: int) -> Iterator[tuple[str, Mapping[str, objec
             for name, one in engine.protocols().items()
             if one.result == result and not one.insecure and not one.many_servers
         ]
-        yield f"shape-{number}", shape | {"sweep": {"protocol": names}}
+        experiments = {f"shape-{number}": shape | {"sweep": {"protocol": names}}}
         for name in filter(PRESETS.__contains__, names if number % 8 in (2, 3) else []):
             narrow = sets | {"item_bits": 28, "small": min(sets["small"], 64 if name == "cm25" else 5535)}
             cases = [*({"preset": one} for one in PRESETS[name]), {}, AS_WEAK[name]]
-            yield f"presets-{number}-{name}", shape | {"protocol": name, "sets": narrow, "cases": cases}
+            presets = {"protocol": name, "sets": narrow, "cases": cases}
+            experiments[f"presets-{number}-{name}"] = shape | presets
+        yield experiments
     with_servers = [name for name in WITH_SERVERS if name in engine.protocols()]
     for number in range(count // 8):
         sets = {"large": int(2 ** draw.uniform(8, 11)), "small": int(2 ** draw.uniform(2, 8))}
         servers = {"servers": int(2 ** draw.uniform(1, 7)), "live_servers": 1}
         shape = {"sets": sets, "network": draw.choice(NETWORKS[:3]), "sweep": {"protocol": with_servers}}
-        yield f"shape-servers-{number}", shape | servers
+        yield {f"shape-servers-{number}": shape | servers}
 
 
-def measure(arguments: argparse.Namespace, folder: Path) -> pd.DataFrame:
+def measure(experiments: Mapping[str, object], count: int, folder: Path) -> pd.DataFrame:
     """One row a run, with each cost as measured and as predicted."""
     study, results = folder / "planner.yaml", folder / "results"
-    content = {"repeats": arguments.repeats, "defaults": {"fidelity": "modelled"}}
-    study.write_text(
-        json.dumps(content | {"experiments": dict(experiments(arguments.shapes, arguments.seed))})
-    )
-    output_of(*PSILAB, "run", study, "--out", results, "--", "runs")
+    folder.mkdir(parents=True, exist_ok=True)
+    content = {"repeats": count, "defaults": {"fidelity": "modelled"}, "experiments": experiments}
+    study.write_text(json.dumps(content))
+    uncalibrated = os.environ | {"XDG_CACHE_HOME": str(folder.absolute())}
+    output_of(*PSILAB, "run", study, "--out", results, "--", "runs", env=uncalibrated)
     plan = json.loads(output_of(*PSILAB, "plan", study, "--out", results, "--json"))
     rows = pd.DataFrame(plan)
     predicted = pd.DataFrame(list(rows["predicted"]))
@@ -101,9 +105,9 @@ def accuracy(rows: pd.DataFrame) -> Iterator[Line]:
 
 
 def choices(rows: pd.DataFrame) -> Iterator[Line]:
-    shapes = [group for name, group in rows.groupby("experiment") if str(name).startswith("shape")]
+    groups = [group for name, group in rows.groupby("experiment") if str(name).startswith("shape")]
     advised = [
-        group.sort_values("predicted_seconds")["seconds"].iloc[0] / group["seconds"].min() for group in shapes
+        group.sort_values("predicted_seconds")["seconds"].iloc[0] / group["seconds"].min() for group in groups
     ]
     yield "advised / measured winner, at worst", max(advised), 1.15
     for name, group in rows[rows["experiment"].str.startswith("presets")].groupby("protocol"):
@@ -123,13 +127,14 @@ def main() -> None:
     for option, default in (("--shapes", 20), ("--seed", 3), ("--repeats", 5)):
         parser.add_argument(option, type=int, default=default)
     parser.add_argument(
-        "--out", type=Path, help="keeps the study, its results and runs-and-predictions.csv here"
+        "--out", type=Path, help="keeps the studies, their results and runs-and-predictions.csv here"
     )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.out or Path(scratch)
-        folder.mkdir(parents=True, exist_ok=True)
-        rows = measure(arguments, folder)
+        drawn = enumerate(shapes(arguments.shapes, arguments.seed))
+        measured = [measure(shape, arguments.repeats, folder / str(number)) for number, shape in drawn]
+        rows = pd.concat(measured, ignore_index=True)
         rows.drop(columns="predicted").to_csv(folder / "runs-and-predictions.csv", index=False)
     judge([*accuracy(rows), *choices(rows)])
 

@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -28,6 +30,8 @@ def own_machine_lock(tmp_path_factory, checkout):
         # One session at a time, or a later one could replace the calibration in the middle of a test.
         calibrate = "from psilab.plan.calibration import of_this_machine; of_this_machine()"
         subprocess.run(["flock", cache, sys.executable, "-c", calibrate], check=True)
+        for path in cache.glob("psilab/calibration-*"):  # Nor may `advise` find it old.
+            os.utime(path, (time.time(), time.time() + 24 * 3600))
         # Tests share the machine with each other and with compilers. Disturbed runs are still labelled.
         patch.setenv("PSILAB_RETAKES", "0")
         yield

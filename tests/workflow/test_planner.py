@@ -2,12 +2,15 @@
 
 import json
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from psilab import machine
+import psilab
+from psilab import locks, machine
 from psilab.implementations import engine
+from psilab.plan import calibration
 from psilab.plan.predictions import predict
 from psilab_records.columns import TOTAL_COLUMNS
 from psilab_records.folder import Folder
@@ -91,9 +94,9 @@ def test_a_rerun_repeats_the_choice_on_a_machine_that_would_choose_otherwise(ben
     bench.run()
     (first,) = bench.table()
     (cached,) = (tmp_path / "cache").glob("psilab/*.json")
-    calibration = json.loads(cached.read_text())
-    calibration["costs"]["gls254 raise"] = [[1, 1.0]]
-    cached.write_text(json.dumps(calibration))
+    saved = json.loads(cached.read_text())
+    saved["costs"]["gls254 raise"] = [[1, 1.0]]
+    cached.write_text(json.dumps(saved))
 
     assert planned(bench)[0]["parameters"]["options.test"] == "pub"
     assert planned(bench, "--out", "elsewhere")[0]["parameters"]["options.test"] == "sym"
@@ -103,6 +106,29 @@ def test_a_rerun_repeats_the_choice_on_a_machine_that_would_choose_otherwise(ben
 
     (bench.out / "calibration.json").write_text("{")
     assert "calibration.json is damaged. Delete it" in bench.psilab("plan", bench.study, status=2).stderr
+
+
+def test_advice_follows_a_machine_whose_speed_has_changed(monkeypatch, tmp_path):
+    costs, slowdown = calibration.of_this_machine().costs, 1
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(
+        engine,
+        "calibrate",
+        lambda: {name: [(size, slowdown * cost) for size, cost in curve] for name, curve in costs.items()},
+    )
+
+    def predicted():
+        return psilab.advise(1000, 10).set_index("protocol").loc["dh", "predicted.online_cpu_seconds"]
+
+    first, slowdown = predicted(), 2
+    assert predicted() == first
+    (cached,) = tmp_path.glob("psilab/*.json")
+    os.utime(cached, (0, time.time() - 3600))
+    assert calibration.of_this_machine().costs == costs  # Studies go on choosing alike.
+    with locks.machine_lock(True):
+        assert predicted() == first
+    assert predicted() == pytest.approx(2 * first)
+    assert calibration.of_this_machine().costs != costs
 
 
 def test_a_big_sweep_is_predicted_alike_by_children_of_a_thread(bench, monkeypatch):

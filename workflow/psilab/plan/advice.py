@@ -120,7 +120,7 @@ def advise(job: Job) -> Advice:
     if not cases:
         raise _nothing_fits(left_out)
     study = {"defaults": _settings(job), "experiments": {"advice": {"cases": cases}}}
-    checked = check_study(study, calibration.of_this_machine, drop_unfit=True, only_priced=True)
+    checked = check_study(study, calibration.recent, drop_unfit=True, only_priced=True)
     plan = build_plan(checked)
     left_out += [LeftOut(name, reason) for name, reason in checked.unfit.items()]
     ranked, fits_here, rows = [], True, {row["run_id"]: row for row in plan.run_rows}

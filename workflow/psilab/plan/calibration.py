@@ -2,7 +2,10 @@
 
 import contextlib
 import logging
+import math
 import os
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -17,6 +20,7 @@ from psilab_records.files import content_id, write_json
 from psilab_records.folder import Folder
 
 _log = logging.getLogger("psilab")
+_RECENT_SECONDS = 600  # A shared machine's speed can change by a factor of two within an hour.
 
 
 class Calibration(msgspec.Struct, frozen=True, kw_only=True):
@@ -42,19 +46,44 @@ def for_study(study: Path | None, out: Path) -> Calibration:
     return of_this_machine()
 
 
+def recent() -> Calibration:
+    """This machine's, timed again if it is old. An old one serves while a study holds the machine."""
+
+    def refuse() -> None:
+        raise BlockingIOError
+
+    if old := _cached():
+        with contextlib.suppress(BlockingIOError):
+            return _cached(_RECENT_SECONDS) or _measured(_RECENT_SECONDS, refuse)
+    return old or of_this_machine()
+
+
 def of_this_machine() -> Calibration:
-    described, cpu = engine.describe(), machine.describe().cpu
-    name = content_id("calibration-", [cpu, described.versions, described.source_hash])
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "psilab", f"{name}.json")
+    return _cached() or _measured(math.inf, lambda: _log.info("Waiting for another study on this machine"))
+
+
+def _cache() -> Path:
+    """Raises RuntimeError where there is no home."""
+    described = engine.describe()
+    name = content_id("calibration-", [machine.describe().cpu, described.versions, described.source_hash])
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "psilab", f"{name}.json").expanduser()
+
+
+def _cached(most_seconds_old: float = math.inf) -> Calibration | None:
     with contextlib.suppress(OSError, RuntimeError, ValueError):
-        return _read(cache.expanduser())
-    with locks.machine_lock(True, lambda: _log.info("Waiting for another study on this machine")):
-        with contextlib.suppress(OSError, RuntimeError, ValueError):  # That study may have measured it.
-            return _read(cache.expanduser())
-        _log.info("Timing this machine's operations, which takes some seconds and happens once")
-        measured = Calibration(cpu=cpu, costs=engine.calibrate())
+        if time.time() - _cache().stat().st_mtime <= most_seconds_old:
+            return _read(_cache())
+    return None
+
+
+def _measured(most_seconds_old: float, on_wait: Callable[[], None]) -> Calibration:
+    with locks.machine_lock(True, on_wait):
+        if saved := _cached(most_seconds_old):  # Whoever held the lock may have measured it.
+            return saved
+        _log.info("Timing this machine's operations, which takes some seconds")
+        measured = Calibration(cpu=machine.describe().cpu, costs=engine.calibrate())
         with contextlib.suppress(OSError, RuntimeError):  # Without a home, each command measures anew.
-            write_json(cache.expanduser(), measured)
+            write_json(_cache(), measured)
     return measured
 
 
