@@ -3,6 +3,7 @@
 import csv
 import lzma
 import shutil
+import zipfile
 
 import pypdf
 import pytest
@@ -74,6 +75,23 @@ def test_a_small_export_rebuilds_all_that_it_left_out(bench, checkout):
         (small / "runs.zip").write_bytes(content)
         with pytest.raises(DamagedFolder, match=r"runs\.zip has changed"):
             load_results(small)
+
+
+def test_a_small_export_keeps_only_the_traces_that_it_draws(bench, many_servers):
+    bench.write("""
+        defaults: {protocol: dopsi, fhe.security: none, fidelity: modelled, live_servers: 1}
+        experiments:
+          e: {servers: 2, sets: {large: 8, small: 2}, sweep: {network: [lan, wan-100, wan-10, wan-1]}}
+    """).psilab("run", bench.study)
+    bench.psilab("export", bench.out, "small", "--small")
+    small = bench.folder / "small"
+    assert (
+        sum(name.endswith("trace-leader.json") for name in zipfile.ZipFile(small / "runs.zip").namelist()) < 4
+    )
+    bench.psilab("report", small)
+    assert (small / "figures/e-timeline.png").read_bytes() == (
+        bench.out / "figures/e-timeline.png"
+    ).read_bytes()
 
 
 def test_a_folder_whose_traces_are_compressed_one_by_one_opens(checkout, tmp_path):

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from psilab_analysis import labels, style, timing
 from psilab_analysis.document import Figure
+from psilab_analysis.grouping import Group
 from psilab_analysis.plots.axes import add_footnote, add_legend, value_axis, wrapped
 from psilab_analysis.points import Points, insecure_warning
 from psilab_analysis.results import Results
@@ -64,10 +65,14 @@ class Lane:
                 yield start, seconds
 
 
+def drawn_runs(points: Points) -> list[Group]:
+    return points.examples(points.ok[points.ok["repeat"] == 1])
+
+
 def timeline_figure(results: Results, points: Points) -> Figure | None:
     """A panel for each of a few settings. None where the folder keeps no timed trace."""
     panels = []
-    for values, runs in points.examples(points.ok[points.ok["repeat"] == 1]):
+    for values, runs in drawn_runs(points):
         if lanes := _first_query(results, points, runs["run_id"].iloc[0]):
             start = min(lane.events[0].start for _, lane in lanes)
             end = max(lane.events[-1].start + lane.events[-1].seconds for _, lane in lanes)

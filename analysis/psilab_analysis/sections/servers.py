@@ -5,11 +5,11 @@ from dataclasses import replace
 import pandas as pd
 
 from psilab_analysis import labels, timing
-from psilab_analysis.annotations import computations
+from psilab_analysis.annotations import annotated, computations
 from psilab_analysis.document import Block, Heading, Paragraph, Row, Table, grouped_header
 from psilab_analysis.plots.sweep import network_figure
-from psilab_analysis.plots.timeline import timeline_figure
-from psilab_analysis.points import Points, only_ok
+from psilab_analysis.plots.timeline import drawn_runs, timeline_figure
+from psilab_analysis.points import Points, only_ok, points_of
 from psilab_analysis.results import Results
 from psilab_records import units
 
@@ -28,12 +28,23 @@ _SETS = "Sets were smaller than stated. Answers were checked on what ran, and ti
 
 
 def servers_blocks(results: Results, points: Points) -> list[Block]:
-    """Runs in which a client asks one server after another have no leader, and are left out."""
-    points = replace(points, rows=points.rows[points.rows["leader_bytes"].notna()])
+    points = _with_a_leader(points)
     if points.ok.empty:
         return []
     figures = (network_figure(points), timeline_figure(results, points))
     return [Heading("One query across the servers"), _table(points), *filter(None, figures)]
+
+
+def runs_in_timelines(results: Results) -> set[str]:
+    """The ids of the only runs whose traces a report reads."""
+    results = annotated(results)
+    points = (points_of(results, each) for each in results.manifest.experiments if each.runs_protocols)
+    return {run["run_id"].iloc[0] for each in points for _, run in drawn_runs(_with_a_leader(each))}
+
+
+def _with_a_leader(points: Points) -> Points:
+    """Runs in which a client asks one server after another have none."""
+    return replace(points, rows=points.rows[points.rows["leader_bytes"].notna()])
 
 
 def shortcuts(results: Results, runs: pd.DataFrame) -> list[Paragraph]:

@@ -17,6 +17,7 @@ from psilab.results.local_paths import PathRemover, texts_in, texts_in_study
 from psilab.study.reader import is_resolved
 from psilab_analysis import build_report
 from psilab_analysis.results import Results, load_results
+from psilab_analysis.sections.servers import runs_in_timelines
 from psilab_records import archive
 from psilab_records.csv_files import csv_bytes, guarded
 from psilab_records.digests import Digests, sealed
@@ -66,7 +67,7 @@ def export(folder: Folder, target: Path, small: bool = False) -> None:
         _record_digests(copy)
         build_report(copy.root)
         if small:
-            _shrink(copy)
+            _shrink(copy, {renamed(run_id.encode()).decode() for run_id in runs_in_timelines(results)})
         (copy.root / ".gitattributes").write_text(_GIT_ATTRIBUTES)
         copy.root.replace(target)
 
@@ -123,12 +124,11 @@ def _record_digests(copy: Folder) -> None:
     write_json(copy.manifest, sealed(read_json(copy.manifest, _Document) | {"files": digests}))
 
 
-def _shrink(copy: Folder) -> None:
-    """Keeps the PDF, the CSV files, and what the report is built from."""
+def _shrink(copy: Folder, drawn: set[str]) -> None:
+    """Keeps the PDF, the CSV files, and what the report is built from, with the `drawn` runs' traces."""
     root = copy.root
     shutil.rmtree(root / "figures", ignore_errors=True)
-    drawn = {trace.parent for trace in root.glob("runs/*/trace-leader.json")}  # as timelines
-    unused = [trace for trace in root.glob("runs/*/trace-*.json") if trace.parent not in drawn]
+    unused = [trace for trace in root.glob("runs/*/trace-*.json") if trace.parent.name not in drawn]
     for path in (*unused, *root.glob("tables/*.md"), *root.glob("tables/*.tex")):
         path.unlink()
     _record_digests(copy)
