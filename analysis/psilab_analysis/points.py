@@ -1,5 +1,6 @@
 """An experiment's runs as points: the repeats of one setting, timed in one way on one machine."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
@@ -20,6 +21,7 @@ JOB = (
     *("machine", "network", "bandwidth", "rtt"),
 )
 _MOST_EXAMPLES = 3
+_MOST_NAMING_PARAMETERS = 5
 STATUSES: tuple[str, ...] = get_args(Status)
 
 
@@ -28,6 +30,7 @@ class Points:
     experiment: Experiment
     rows: pd.DataFrame
     keys: list[str]  # the columns that distinguish the points
+    implied: Sequence[str] = ()  # parameters that are too many for a name, and follow from the keys
 
     @cached_property
     def ok(self) -> pd.DataFrame:
@@ -70,7 +73,16 @@ def points_of(results: Results, experiment: Experiment) -> Points:
     for column in ("fidelity", "setup_fidelity"):
         if not grouping.determine(only_ok(rows), keys, [column]):
             keys.append(column)
-    return Points(experiment, rows, list(dict.fromkeys(keys)))
+    keys = list(dict.fromkeys(keys))
+    parameters = [key for key in keys if key.startswith(("hashing.", "fhe.", "options."))]
+    others = [key for key in keys if key not in parameters]
+    if (
+        len(parameters) > _MOST_NAMING_PARAMETERS
+        and "protocol" in others
+        and grouping.determine(rows, others, keys)
+    ):
+        return Points(experiment, rows, others, parameters)
+    return Points(experiment, rows, keys)
 
 
 def contestants(points: Points) -> pd.DataFrame:

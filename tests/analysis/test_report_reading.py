@@ -137,6 +137,17 @@ def test_parameters_that_vary_give_a_range_and_their_file_has_each(folder):
     assert named(document, "e-parameters").data["hashing.bins"].tolist() == [4096, 128, 2**21, 512]
 
 
+@pytest.mark.parametrize(("rival", "is_short"), [("other", True), ("cm25", False)])
+def test_many_parameters_stay_out_of_a_name_that_is_clear_without_them(folder, rival, is_short):
+    keys = [f"options.{letter}" for letter in "abcdef"]
+    cases = [{"protocol": name} | dict.fromkeys(keys, value) for value, name in enumerate(["cm25", rival])]
+    table = named(folder.experiment("e", cases=cases).compose(), "e")
+    names = [shown(row)[0][0] for row in table.rows]
+    assert len(set(names)) == 2
+    assert (names == ["cm25", rival]) == is_short
+    assert table.data["options.f"].tolist() == [0, 1]
+
+
 def test_a_setting_of_some_links_is_not_given_for_all(folder):
     folder.experiment("e", cases=[{"network": "lan"}, {"network": "lossy", "network.loss": 0.01}])
     folder.manifest["experiments"][0]["swept"] = ["network"]

@@ -91,7 +91,8 @@ def _results_table(points: Points) -> Table:
                 *(_cost_cell(column, found[column], timing.mark(ok, column)) for column in _COSTS),
             ]
         )
-        record = {**values, "runs": len(group), "ok": len(ok), **timing.columns(ok)}
+        implied = {key: group[key].iloc[0] for key in points.implied}
+        record = {**values, **implied, "runs": len(group), "ok": len(ok), **timing.columns(ok)}
         record |= values | {"result_size": _median(found["result_size"])}
         for column in _IN_CSV:
             record[column] = _median(found[column])
