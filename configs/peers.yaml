@@ -23,7 +23,7 @@ experiments:
 
   transfers:
     label: PSI from oblivious transfer
-    sets: {large: 2^18, small: 2^18}
+    sets: {large: 2^20, small: 2^20}
     cases:
       - {protocol: spu-rr22, options.mode: fast}
       - {protocol: spu-rr22, options.mode: low-traffic}
@@ -45,7 +45,47 @@ experiments:
       - {protocol: openmined}
       - {protocol: ra18}
 
+  labels:
+    label: PSI with a label for each match
+    repeats: 1                           # the peer's set-up takes minutes
+    result: labels
+    network: wan-10
+    sets: {large: 2^18, small: 1024, value_bytes: 32}
+    sweep:
+      protocol: [spu-apsi, apsi, ra18]
+
+  unions:
+    label: Private set union, for which no library is packaged
+    sets: {large: 2^18, small: 2^18}
+    sweep:
+      protocol: [mqrpmt, jsz22]
+
+  links:
+    label: Our protocols from slow links to fast ones
+    network: {rtt: 40 ms}
+    model_above: 1 min
+    sets: {large: 2^18, small: 256}
+    sweep:
+      protocol: [apsi, cm25, ra18, rr22]
+      network.bandwidth: [1 Mbit/s, 10 Mbit/s, 100 Mbit/s, 1 Gbit/s]
+
+  store:
+    kind: okvs
+    label: Failures of rr22's key-value store
+    hashing: {bins: 4096}
+    trials: 4096
+    sweep:
+      items: [3700, 3900, 4000, 4020, 4040, 4060]
+
 report:
+  figures:
+    query-time:
+      title: One query of 256 items against 262,144, after the set-up
+      from: [links]
+      x: bandwidth
+      y: online_seconds
+      hue: protocol
+      log: [x, y]
   tables:
     apsi:
       title: apsi beside Microsoft APSI, 2^20 x 5,535 items
@@ -53,7 +93,7 @@ report:
       rows: protocol
       values: &costs [setup_cpu_seconds, online_cpu_seconds, setup_bytes, online_bytes, peak_rss_bytes]
     kkrt16:
-      title: kkrt16 and rr22 beside SecretFlow's KKRT and RR22, 2^18 x 2^18 items
+      title: kkrt16 and rr22 beside SecretFlow's KKRT and RR22, 2^20 x 2^20 items
       from: [transfers]
       rows: [protocol, options.mode]
       values: *costs

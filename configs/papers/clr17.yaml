@@ -116,11 +116,12 @@ experiments:
 
   published-sizes:
     kind: cuckoo
-    label: The paper's table sizes, with and without distinct locations
+    label: The table sizes of the paper and its successor, with and without distinct locations
     compare_with: [cuckoo-parameters]
     trials: 2^10
     cases:
       - {items: 5535, hashing: {functions: 3, bins: 8192, max_evictions: 150}}
       - {items: 11041, hashing: {functions: 3, bins: 16384, max_evictions: 150}}
+      - {items: 1024, hashing: {functions: 3, bins: 1638}} # Microsoft APSI
     sweep:
       hashing.distinct: [false, true]
