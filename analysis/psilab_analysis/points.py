@@ -30,7 +30,7 @@ class Points:
     experiment: Experiment
     rows: pd.DataFrame
     keys: list[str]  # the columns that distinguish the points
-    implied: Sequence[str] = ()  # parameters that are too many for a name, and follow from the keys
+    implied: Sequence[str] = ()  # further swept columns, which follow from the keys
 
     @cached_property
     def ok(self) -> pd.DataFrame:
@@ -74,15 +74,16 @@ def points_of(results: Results, experiment: Experiment) -> Points:
         if not grouping.determine(only_ok(rows), keys, [column]):
             keys.append(column)
     keys = list(dict.fromkeys(keys))
+    implied = _implied(rows, keys)
+    return Points(experiment, rows, [key for key in keys if key not in implied], implied)
+
+
+def _implied(rows: pd.DataFrame, keys: Sequence[str]) -> list[str]:
+    """Names are clearer without a long list of parameters, or a limit that only chose the fidelity."""
     parameters = [key for key in keys if key.startswith(("hashing.", "fhe.", "options."))]
-    others = [key for key in keys if key not in parameters]
-    if (
-        len(parameters) > _MOST_NAMING_PARAMETERS
-        and "protocol" in others
-        and grouping.determine(rows, others, keys)
-    ):
-        return Points(experiment, rows, others, parameters)
-    return Points(experiment, rows, keys)
+    too_many = len(parameters) > _MOST_NAMING_PARAMETERS and "protocol" in keys
+    unwanted = [key for key in keys if key == "model_above" or (too_many and key in parameters)]
+    return unwanted if grouping.determine(rows, [key for key in keys if key not in unwanted], keys) else []
 
 
 def contestants(points: Points) -> pd.DataFrame:

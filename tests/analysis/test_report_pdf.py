@@ -1,5 +1,7 @@
 """What a reader finds in the PDF."""
 
+import json
+
 import pytest
 
 
@@ -85,6 +87,22 @@ def test_times_from_two_machines_are_kept_apart(folder):
     for stem in ("lookups", "mine"):
         times = {row["machine"]: float(row["online_seconds"]) for row in folder.table(stem)}
         assert times == pytest.approx({"alder": 1.0, "birch": 1.2})
+
+
+def test_a_machine_that_has_started_again_is_listed_once(folder):
+    folder.experiment("lookups", repeats=2)
+    (path,) = folder.path.glob("runs/*/run-2.json")
+    record = json.loads(path.read_text())
+    record["machine"]["memory_bytes"] += 4096
+    path.write_text(json.dumps(record))
+    assert folder.build()[-1].count("Processor") == 1
+
+
+def test_steps_are_shown_for_a_job_that_the_variants_share(folder):
+    cases = [
+        {"protocol": name, "small_size": size} for name, size in (("cm25", 10), ("other", 10), ("cm25", 3))
+    ]
+    assert "by step, for small set 10." in " ".join(folder.experiment("e", cases=cases).build())
 
 
 def test_repeats_of_different_fidelity_are_kept_apart(folder):

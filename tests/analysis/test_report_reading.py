@@ -148,6 +148,13 @@ def test_many_parameters_stay_out_of_a_name_that_is_clear_without_them(folder, r
     assert table.data["options.f"].tolist() == [0, 1]
 
 
+def test_the_limit_that_chose_a_fidelity_names_no_run(folder):
+    cases = [{"network": "lan", "model_above": 3600}, {"network": "wan-10", "model_above": 60}]
+    table = named(folder.experiment("e", cases=cases).compose(), "e")
+    assert "Model above" not in [cell.text for row in table.header for cell in cells(row)]
+    assert table.data["model_above"].tolist() == [3600, 60]
+
+
 def test_a_setting_of_some_links_is_not_given_for_all(folder):
     folder.experiment("e", cases=[{"network": "lan"}, {"network": "lossy", "network.loss": 0.01}])
     folder.manifest["experiments"][0]["swept"] = ["network"]

@@ -78,11 +78,13 @@ def _reproduction(results: Results) -> Section:
     )
     if not machines or len(results.hashing):
         machines[manifest.machine] = None
-    blocks.append(Heading("Machine" if len(machines) < 2 else "Machines"))
-    blocks += [
-        Facts([(_name(key), labels.show(key, value)) for key, value in asdict(each).items()], 1)
+    # A machine's memory changes by some pages when it starts again.
+    shown = dict.fromkeys(
+        tuple((_name(key), labels.show(key, value)) for key, value in asdict(each).items())
         for each in machines
-    ]
+    )
+    blocks.append(Heading("Machine" if len(shown) < 2 else "Machines"))
+    blocks += [Facts(list(facts), 1) for facts in shown]
     versions: dict[str, dict[str, None]] = {}
     for each in [*(outcome.versions for outcome in outcomes), manifest.versions]:
         for key, value in each.items():

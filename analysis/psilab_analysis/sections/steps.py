@@ -1,5 +1,7 @@
 """Where an experiment's time and bytes go, step by step."""
 
+from collections import Counter
+
 import pandas as pd
 
 from psilab_analysis import grouping, labels, timing
@@ -80,13 +82,18 @@ def _medians(measurements: pd.DataFrame, points: Points) -> pd.DataFrame:
 
 
 def _examples(points: Points, measured: set[int]) -> dict[int, grouping.Group]:
-    """The last setting, which tends to be the largest, of each of the first few variants."""
-    last = {
-        labels.phrase({key: values[key] for key in points.variants}): number
-        for number, (values, _) in enumerate(points.each)
-        if number in measured
-    }
-    chosen = {number: points.each[number] for number in list(last.values())[:_MOST_SHOWN]}
+    """Each of the first few variants, on the job that most others did too. Later jobs tend to be larger."""
+    jobs: dict[int, str] = {}
+    of_variant: dict[str, list[int]] = {}
+    for number in sorted(measured):
+        values = points.each[number][0]
+        jobs[number] = labels.phrase({key: values[key] for key in values if key not in points.variants})
+        of_variant.setdefault(labels.phrase({key: values[key] for key in points.variants}), []).append(number)
+    shared = Counter(jobs.values())
+    best = [
+        max(numbers, key=lambda number: (shared[jobs[number]], number)) for numbers in of_variant.values()
+    ]
+    chosen = {number: points.each[number] for number in best[:_MOST_SHOWN]}
     return {number: (values, only_ok(group)) for number, (values, group) in chosen.items()}
 
 
