@@ -84,7 +84,7 @@ def as_stored(path: Path) -> Path:
 
 def is_stored(path: Path) -> bool:
     stored = as_stored(path)
-    return path.name in archive.names_beside(path) if stored.suffix == ".zip" else stored.is_file()
+    return path.name in archive.names_beside(path) if stored == archive.holding(path) else stored.is_file()
 
 
 def read_bytes(path: Path) -> bytes:
