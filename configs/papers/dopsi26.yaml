@@ -84,12 +84,13 @@ experiments:
 
   poly:
     label: Our own protocol, dopsi-poly, on the same job
-    protocol: dopsi-poly
-    preset: auto
+    repeats: 5
     sets: {item_bits: 128}
     servers: 1024
-    topology: tree
     network: wan-200
+    cases:
+      - {protocol: dopsi-poly, preset: auto, topology: tree}
+      - {protocol: dopsi}
 
   dopsi26-bins:
     kind: bin-load

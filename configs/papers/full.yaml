@@ -534,8 +534,8 @@ experiments:
       servers: [32, 128, 512, 2048, 4096]
       network: [lan, wan-200]
   dopsi26-poly:
-    protocol: dopsi-poly
-    preset: auto
+    protocol: dopsi
+    preset: paper
     sets: {large: 2^20, small: 2048, item_bits: 128}
     live_servers: 1
     extrapolate: true
@@ -544,7 +544,9 @@ experiments:
     timeout: 2 h
     label: Our own protocol, dopsi-poly, on the same job
     servers: 1024
-    topology: tree
+    cases:
+    - {protocol: dopsi-poly, preset: auto, topology: tree}
+    - {protocol: dopsi}
   hashing-clr17-8192:
     kind: cuckoo
     label: Failures at 8,192 bins
