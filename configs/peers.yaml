@@ -76,34 +76,3 @@ experiments:
     trials: 4096
     sweep:
       items: [3700, 3900, 4000, 4020, 4040, 4060]
-
-report:
-  figures:
-    query-time:
-      title: One query of 256 items against 262,144, after the set-up
-      from: [links]
-      x: bandwidth
-      y: online_seconds
-      hue: protocol
-      log: [x, y]
-  tables:
-    apsi:
-      title: apsi beside Microsoft APSI, 2^20 x 5,535 items
-      from: [polynomial]
-      rows: protocol
-      values: &costs [setup_cpu_seconds, online_cpu_seconds, setup_bytes, online_bytes, peak_rss_bytes]
-    kkrt16:
-      title: kkrt16 and rr22 beside SecretFlow's KKRT and RR22, 2^20 x 2^20 items
-      from: [transfers]
-      rows: [protocol, options.mode]
-      values: *costs
-    dh:
-      title: dh beside SecretFlow's ECDH, 2^15 x 2^15 items
-      from: [diffie-hellman]
-      rows: protocol
-      values: *costs
-    ra18:
-      title: ra18 beside OpenMined PSI, 2^16 x 5,535 items
-      from: [filter]
-      rows: protocol
-      values: *costs

@@ -1,12 +1,19 @@
 """Names links in words. The plan writes runs.csv with them, and the report reads older folders with them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from psilab_records import units
 from psilab_records.links import Link
 from psilab_records.runs import RunSpec, ServerLinks
 
 _MOST_NAMED = 4
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """Among others, a name such as `1 Mbit/s, 40 ms` stands in quotation marks."""
+    if len(names) > 1:
+        names = [f"“{name}”" if ", " in name.partition("(")[0] else name for name in names]
+    return units.listed(names, most)
 
 
 def own_links(spec: RunSpec) -> ServerLinks | None:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from psilab_analysis import labels
+from psilab_analysis import labels, links
 from psilab_records import units
 
 EXTRAPOLATED = (
@@ -89,7 +89,7 @@ def statement(rows: pd.DataFrame) -> str:
     for network, group in rows.groupby("network", sort=False):
         ways.setdefault(in_brief(group), []).append(str(network))
     if 1 < len(ways) <= 3:
-        how = "; ".join(f"{way} on {units.listed(networks, 4)}" for way, networks in ways.items())
+        how = "; ".join(f"{way} on {links.listed(networks, 4)}" for way, networks in ways.items())
     else:
         how = in_brief(rows)
     names = machines(rows)

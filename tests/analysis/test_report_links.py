@@ -54,3 +54,8 @@ def test_a_published_cell_needs_every_party_on_its_link(folder, rate, fills):
     give_links(folder, link(1e8, 0.08), [(2, link(rate, 0.08))])
     ((run,),) = runs_of(annotated(load_results(folder.save())))
     assert on_link("100Mbps").met_by(run) == fills
+
+
+def test_links_without_a_profile_can_be_told_apart_in_a_list(folder):
+    folder.experiment("e", {"network": ["lan", "1 Mbit/s, 40 ms", "5 Mbit/s, 40 ms"]})
+    assert "over lan, “1 Mbit/s, 40 ms” and “5 Mbit/s, 40 ms”, each" in folder.build()[0]

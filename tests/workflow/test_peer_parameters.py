@@ -45,7 +45,8 @@ def test_the_shipped_study_is_accepted_and_a_mistyped_name_is_not(bench):
     text = shipped.studies()["peers"].read_text()
     specs = [run.spec.computation for run in bench.write(text).plan().runs.values()]
     assert [one.parameters for one in specs if one.protocol == "spu-apsi"] == [
-        {"options.parameters": "1M-5535"}
+        {"options.parameters": "1M-5535"},
+        {"options.parameters": "auto"},
     ]
     assert "Did you mean '1M-5535'?" in bench.write(text.replace("1M-5535}", "1M-5536}")).problems()
 

@@ -20,7 +20,7 @@ _MOST_LINKS = 16
 _LIBRARIES = {"seal": "Microsoft SEAL", "openfhe": "OpenFHE", "hexl": "Intel HEXL"}
 _FIDELITIES = {
     "real": "ran on separate machines, over the real network between them",
-    "emulated": "ran on virtual hosts, with every byte crossing a shaped link (emulated)",
+    "emulated": "ran on virtual hosts, with every byte crossing the link between them (emulated)",
     "replayed": "ran unshaped first, and messages of the recorded sizes then crossed shaped links, with the "
     "recorded computing times between them (replayed)",
     "modelled": "ran unshaped, and a model of the link then timed the recorded messages (modelled)",
@@ -164,7 +164,7 @@ def _links(results: Results, timed: pd.DataFrame) -> Iterator[Text]:
         if len(shown) == 1
         else "The links, with their rates and round trips, were"
     )
-    yield [f"{start} {units.listed(shown, _MOST_LINKS)}."]
+    yield [f"{start} {links.listed(shown, _MOST_LINKS)}."]
 
 
 def _fidelities(results: Results, timed: pd.DataFrame) -> Iterator[Text]:

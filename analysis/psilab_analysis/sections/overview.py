@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from psilab_analysis import grouping, labels, timing
+from psilab_analysis import grouping, labels, links, timing
 from psilab_analysis.annotations import computations
 from psilab_analysis.document import Block, Facts, Heading, Paragraph, Row, Table
 from psilab_analysis.points import (
@@ -81,7 +81,7 @@ def what_was_run(results: Results) -> list[Block]:
     sentences = [_scope(runs)]
     if others := [words for result, words in _RESULTS.items() if (runs["result"] == result).any()]:
         which = "some" if (runs["result"] == "intersection").any() else "these"
-        sentences.append(f"In place of the intersection, {which} runs give {units.listed(others)}.")
+        sentences.append(f"In place of the intersection, {which} runs give {', or '.join(others)}.")
     if simulated:
         verb = "tests" if simulated == 1 else "test"
         sentences.append(f"{units.plural(simulated, 'further experiment')} {verb} {hashing}.")
@@ -98,14 +98,14 @@ def what_was_run(results: Results) -> list[Block]:
 def _scope(runs: pd.DataFrame) -> str:
     ran = runs[runs["status"] != "skipped"]
     verb, runs = ("ran", ran) if len(ran) else ("asked for", runs)
-    names, links = (list(runs[column].unique()) for column in ("protocol", "network"))
+    names, networks = (list(runs[column].unique()) for column in ("protocol", "network"))
     protocols = units.listed(names) if len(names) <= 8 else units.plural(len(names), "protocol")
     large, small = (_from_to(runs[column]) for column in ("large_size", "small_size"))
     sizes = f"a large set of {large} items against a small set of {small}"
     if runs["servers"].max() > 1:
         sizes += f", with up to {units.number(runs['servers'].max())} servers that each hold a large set"
     threads = f"{_from_to(runs['threads'])} thread{'s' * int(runs['threads'].max() > 1)} a party"
-    over = units.listed(links) if len(links) <= 6 else units.plural(len(links), "link")
+    over = links.listed(networks) if len(networks) <= 6 else units.plural(len(networks), "link")
     repeats = runs.groupby("run_id")["repeat"].nunique().astype(float)
     times = "once" if repeats.max() == 1 else f"{_from_to(repeats)} times"
     return (

@@ -27,7 +27,7 @@ experiments:
         powers: [1, 3, 4, 9, 27]
   transfers:
     label: PSI from oblivious transfer
-    sets: {large: 2^18, small: 2^18}
+    sets: {large: 2^20, small: 2^20}
     cases:
     - {protocol: spu-rr22, options.mode: fast}
     - {protocol: spu-rr22, options.mode: low-traffic}
@@ -46,30 +46,31 @@ experiments:
     cases:
     - {protocol: openmined}
     - {protocol: ra18}
-report:
-  tables:
-    apsi:
-      title: apsi beside Microsoft APSI, 2^20 x 5,535 items
-      from: [polynomial]
-      rows: protocol
-      values: [setup_cpu_seconds, online_cpu_seconds, setup_bytes, online_bytes, 
-          peak_rss_bytes]
-    kkrt16:
-      title: kkrt16 and rr22 beside SecretFlow's KKRT and RR22, 2^18 x 2^18 
-        items
-      from: [transfers]
-      rows: [protocol, options.mode]
-      values: [setup_cpu_seconds, online_cpu_seconds, setup_bytes, online_bytes, 
-          peak_rss_bytes]
-    dh:
-      title: dh beside SecretFlow's ECDH, 2^15 x 2^15 items
-      from: [diffie-hellman]
-      rows: protocol
-      values: [setup_cpu_seconds, online_cpu_seconds, setup_bytes, online_bytes, 
-          peak_rss_bytes]
-    ra18:
-      title: ra18 beside OpenMined PSI, 2^16 x 5,535 items
-      from: [filter]
-      rows: protocol
-      values: [setup_cpu_seconds, online_cpu_seconds, setup_bytes, online_bytes, 
-          peak_rss_bytes]
+  labels:
+    label: PSI with a label for each match
+    repeats: 1
+    result: labels
+    network: wan-10
+    sets: {large: 2^18, small: 1024, value_bytes: 32}
+    sweep:
+      protocol: [spu-apsi, apsi, ra18]
+  unions:
+    label: Private set union, for which no library is packaged
+    sets: {large: 2^18, small: 2^18}
+    sweep:
+      protocol: [mqrpmt, jsz22]
+  links:
+    label: Our protocols from slow links to fast ones
+    network: {rtt: 40 ms}
+    model_above: 1 min
+    sets: {large: 2^18, small: 256}
+    sweep:
+      protocol: [apsi, cm25, ra18, rr22]
+      network.bandwidth: [1 Mbit/s, 10 Mbit/s, 100 Mbit/s, 1 Gbit/s]
+  store:
+    kind: okvs
+    label: Failures of rr22's key-value store
+    hashing: {bins: 4096}
+    trials: 4096
+    sweep:
+      items: [3700, 3900, 4000, 4020, 4040, 4060]

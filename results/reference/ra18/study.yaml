@@ -13,7 +13,7 @@ experiments:
     sets: {large: 2^24, small: 5535}
     cases:
     - {protocol: ra18, preset: paper}
-    - {protocol: psz16}
+    - {protocol: psz16, hashing.functions: 3}
     sweep:
       network: [ra18-wan-100, ra18-wan-1]
   unbalanced:
@@ -22,7 +22,7 @@ experiments:
     cases:
     - {protocol: ra18, preset: paper}
     - {protocol: baldi}
-    - {protocol: psz16}
+    - {protocol: psz16, hashing.functions: 3}
     sweep:
       sets.large: [2^16, 2^20, 2^24]
       sets.small: [5535, 11041]
@@ -66,6 +66,7 @@ experiments:
     - {sets.large: 2^12, sets.small: 2^12}
     - {sets.large: 2^16, sets.small: 2^16}
     - {sets.large: 2^20, sets.small: 2^20}
+    - {sets.large: 2^24, sets.small: 2^24}
     sweep:
       protocol: [ra18, dh, psz16]
       preset: [paper, auto]
