@@ -105,6 +105,12 @@ def test_steps_are_shown_for_a_job_that_the_variants_share(folder):
     assert "by step, for small set 10." in " ".join(folder.experiment("e", cases=cases).build())
 
 
+def test_steps_of_unlike_jobs_name_each_columns_job(folder):
+    jobs = (("cm25", "lan"), ("other", "wan-10"), ("third", "wan-10"))
+    folder.experiment("e", cases=[{"protocol": name, "network": link} for name, link in jobs])
+    assert "by step, for lan / wan-10 / wan-10." in " ".join(folder.build())
+
+
 def test_repeats_of_different_fidelity_are_kept_apart(folder):
     folder.experiment("lookups")
     folder.run("lookups", 2)

@@ -30,7 +30,7 @@ def steps_blocks(results: Results, points: Points) -> list[Block]:
         ]
         header.insert(0, ["", "", "", *(Cell(title, span=2) for title in titles)])
     settings = {
-        key: _one_or_all(key, runs[key].unique().tolist())
+        key: _one_or_all(key, [values[key] for values, _ in shown.values()])
         for key in points.keys
         if key not in points.variants
     }
@@ -55,7 +55,9 @@ def steps_blocks(results: Results, points: Points) -> list[Block]:
 
 
 def _one_or_all(key: str, values: list[object]) -> object:
-    return values[0] if len(values) == 1 else " / ".join(labels.show(key, value) for value in values)
+    """One for each column, where they differ."""
+    shown = [labels.show(key, value) for value in values]
+    return values[0] if len(set(shown)) == 1 else " / ".join(shown)
 
 
 def _medians(measurements: pd.DataFrame, points: Points) -> pd.DataFrame:
