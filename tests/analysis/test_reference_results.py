@@ -62,14 +62,14 @@ def test_what_takes_under_a_minute_was_timed_on_its_link():
     modelled = timed[timed["fidelity"] == "modelled"]
     assert (modelled["total_seconds"] > 60).all()
     assert len(modelled) < len(timed) / 2
-    assert timed["servers"][timed["fidelity"] == "replayed"].max() == 8192
+    widest = timed[(timed["fidelity"] == "replayed") & (timed["servers"] == 8192)]
+    assert set(widest["topology"]) == {"star", "tree"}
 
 
 @pytest.mark.parametrize("paper", PAPERS)
 def test_a_papers_claims_rest_on_repeated_runs_and_show_the_models_error(paper):
     claims, errors = table(paper, "tables/claims"), table(paper, "tables/model-error")
-    judged = claims[~claims["verdict"].isin(["not judged", "not comparable"])]
-    assert set(judged["repeats"]) == {5}
+    assert set(claims["repeats"]) == {5}
     assert set(errors["repeats"]) >= {5}
     assert errors["online_error"].abs().max() < 0.1
 

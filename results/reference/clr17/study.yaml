@@ -164,7 +164,8 @@ experiments:
       items: [2^8, 2^12, 2^16, 2^20, 2^24, 2^28]
   published-sizes:
     kind: cuckoo
-    label: The paper's table sizes, with and without distinct locations
+    label: The table sizes of the paper and its successor, with and without 
+      distinct locations
     compare_with: [cuckoo-parameters]
     trials: 2^10
     cases:
@@ -172,5 +173,7 @@ experiments:
       hashing: {functions: 3, bins: 8192, max_evictions: 150}
     - items: 11041
       hashing: {functions: 3, bins: 16384, max_evictions: 150}
+    - items: 1024
+      hashing: {functions: 3, bins: 1638}
     sweep:
       hashing.distinct: [false, true]

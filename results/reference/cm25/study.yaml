@@ -136,6 +136,18 @@ experiments:
     - {hashing.functions: 4, items: 56981}
     sweep:
       hashing.max_evictions: [128, 192, 256, 384, 512, 1024]
+  published-sizes:
+    kind: cuckoo
+    label: The paper's table sizes, with and without distinct locations
+    compare_with: [cuckoo-parameters]
+    trials: 2^10
+    cases:
+    - items: 48094
+      hashing: {functions: 3, bins: 2^16}
+    - items: 56981
+      hashing: {functions: 4, bins: 2^16}
+    sweep:
+      hashing.distinct: [false, true]
   fills:
     kind: cuckoo-fill
     label: Load at the first failure

@@ -15,11 +15,12 @@ experiments:
   headline:
     label: The runs behind the paper's claims
     compare_with: [dopsi26-table2, dopsi26-table6, dopsi26-table7]
-    repeats: 1
+    repeats: 5
     servers: 1024
     cases:
-    - {model_above: 1 h, repeats: 5}
+    - {model_above: 1 h}
     - {sets.small: 1}
+    - {protocol: dopsi-apsi}
     - {protocol: dopsi-pepsi}
     - {servers: 1, sets.small: 1, options.npm: none}
     - {servers: 1, sets.small: 1, options.npm: probabilistic}
@@ -31,7 +32,7 @@ experiments:
     - {topology: star, network: lan, model_above: 1 h}
     - {topology: star, network: wan-200}
     - {topology: tree, network: lan}
-    - {topology: tree, network: wan-200, model_above: 1 h}
+    - {topology: tree, network: wan-200, model_above: 1 d}
   baselines:
     label: DO-PSI and its baselines
     compare_with: [dopsi26-table2, dopsi26-table3, dopsi26-table4, 
@@ -55,7 +56,7 @@ experiments:
     protocol: dopsi-apsi
     sets: {small: 1}
     sweep:
-      servers: [32, 128]
+      servers: [32, 128, 512]
   one-server:
     label: One server's time, by equality test
     compare_with: [dopsi26-table6]
@@ -63,7 +64,7 @@ experiments:
     sets: {small: 1}
     sweep:
       options.npm: [none, exact, probabilistic]
-      sets.large: [2^16, 2^18, 2^20, 2^24]
+      sets.large: [2^15, 2^16, 2^17, 2^18, 2^19, 2^20, 2^21, 2^22, 2^23, 2^24]
   many-servers:
     label: The other numbers of servers
     compare_with: [dopsi26-table6]
@@ -72,12 +73,13 @@ experiments:
       network: [lan, wan-200]
   poly:
     label: Our own protocol, dopsi-poly, on the same job
-    protocol: dopsi-poly
-    preset: auto
+    repeats: 5
     sets: {item_bits: 128}
     servers: 1024
-    topology: tree
     network: wan-200
+    cases:
+    - {protocol: dopsi-poly, preset: auto, topology: tree}
+    - {protocol: dopsi}
   dopsi26-bins:
     kind: bin-load
     label: Bin loads at dopsi26's sizes
