@@ -55,7 +55,8 @@ _LABELS = {
     "headers": "Headers counted",
     "npm": "NPM",
 }
-_GROUPS = ("hashing.", "fhe.", "options.", "sets.", "network.")
+PARAMETER_GROUPS = ("hashing.", "fhe.", "options.")
+_GROUPS = (*PARAMETER_GROUPS, "sets.", "network.")
 _RATES = ("bandwidth", "network.up", "network.down")  # also after `leader.` or `client.`
 _WHEN_EMPTY = {"preset": "no preset"}
 _COUNTED = {"servers": "server", "queries": "query", "threads": "thread", "clients": "client"}

@@ -7,7 +7,7 @@ from typing import get_args
 
 import pandas as pd
 
-from psilab_analysis import grouping
+from psilab_analysis import grouping, labels
 from psilab_analysis.annotations import computations
 from psilab_analysis.results import Results
 from psilab_records import units
@@ -80,7 +80,7 @@ def points_of(results: Results, experiment: Experiment) -> Points:
 
 def _implied(rows: pd.DataFrame, keys: Sequence[str]) -> list[str]:
     """Names are clearer without a long list of parameters, or a limit that only chose the fidelity."""
-    parameters = [key for key in keys if key.startswith(("hashing.", "fhe.", "options."))]
+    parameters = [key for key in keys if key.startswith(labels.PARAMETER_GROUPS)]
     too_many = len(parameters) > _MOST_NAMING_PARAMETERS and "protocol" in keys
     unwanted = [key for key in keys if key == "model_above" or (too_many and key in parameters)]
     return unwanted if grouping.determine(rows, [key for key in keys if key not in unwanted], keys) else []
@@ -100,7 +100,7 @@ def contestants(points: Points) -> pd.DataFrame:
 
 def is_variant(rows: pd.DataFrame, key: str) -> bool:
     """Whether a key chooses between ways to do a job, rather than describing the job."""
-    tuning = key.startswith(("options.", "fhe.", "hashing.", "fanout")) and not grouping.is_numeric(rows, key)
+    tuning = key.startswith((*labels.PARAMETER_GROUPS, "fanout")) and not grouping.is_numeric(rows, key)
     return tuning or key in ("protocol", "preset", "topology")
 
 

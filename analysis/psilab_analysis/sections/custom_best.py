@@ -30,7 +30,6 @@ _WAYS = (
         "fingerprint_bits",
     ),
 )
-_TUNING = ("options.", "fhe.", "hashing.")
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ def winners(cells: Mapping[Place, Rival], best: str, varied: Sequence[str]) -> t
 
 
 def _is_way(key: str) -> bool:
-    return key in _WAYS or (key.startswith(_TUNING) and key != "options.updates")
+    return key in _WAYS or (key.startswith(labels.PARAMETER_GROUPS) and key != "options.updates")
 
 
 def _of_runs(cells: Mapping[Place, Rival]) -> bool:

@@ -16,7 +16,7 @@ _MEASURES = {
     "online_seconds": "Quickest query",
     "total_bytes": "Least traffic in all",
 }
-_CHOICES = ("protocol", "preset", "topology", "fanout", "options.", "fhe.", "hashing.")
+_CHOICES = ("protocol", "preset", "topology", "fanout", *labels.PARAMETER_GROUPS)
 # A smaller lead names no winner. Bytes hardly vary, but a time that was taken once may.
 _LEAST_LEAD, _LEAST_LEAD_OF_ONE_TIME = 1.01, 1.1
 _MOST_SHOWN, _MOST_NAMED = 6, 4
