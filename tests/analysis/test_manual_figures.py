@@ -7,10 +7,7 @@ import pytest
 
 from psilab_records.units import digits, size
 
-
-@pytest.fixture
-def table(checkout):
-    return lambda study, name: pd.read_csv(checkout / "results" / "reference" / study / f"{name}.csv")
+from .reference import PAPERS, table
 
 
 @pytest.fixture
@@ -26,7 +23,7 @@ def medians(runs, keys):
     return runs.groupby(keys, sort=False, dropna=False).median(numeric_only=True)
 
 
-def test_each_program_beside_its_peers(table, rows_of):
+def test_each_program_beside_its_peers(rows_of):
     rows = rows_of("docs/performance.md")
     runs = table("peers", "runs").query("experiment != 'links'")
     for (_, protocol, _), run in medians(runs, ["experiment", "protocol", "run_id"]).iterrows():
@@ -45,7 +42,7 @@ def test_each_program_beside_its_peers(table, rows_of):
         ("filter", "ra18", ["setup_cpu_seconds", "online_cpu_seconds"]),
     ],
 )
-def test_the_readme_gives_the_lead_over_the_quickest_peer_of_a_kind(table, rows_of, experiment, ours, costs):
+def test_the_readme_gives_the_lead_over_the_quickest_peer_of_a_kind(rows_of, experiment, ours, costs):
     runs = medians(table("peers", "runs").query("experiment == @experiment"), ["protocol", "run_id"])
     peers = (
         runs.loc[["spu-rr22"]] if ours == "rr22" else runs.drop(["rr22", "spu-rr22", ours], errors="ignore")
@@ -56,7 +53,7 @@ def test_the_readme_gives_the_lead_over_the_quickest_peer_of_a_kind(table, rows_
     assert row.rpartition(" | ")[2].removesuffix(", in about half the bytes") == said
 
 
-def test_many_servers(table, rows_of):
+def test_many_servers(rows_of):
     rows = rows_of("docs/performance.md")
     poly, wide = (table("dopsi26", f"tables/{name}-servers") for name in ("poly", "headline-8192"))
     for run in pd.concat([poly, wide.query("network == 'wan-200'")]).itertuples():
@@ -69,7 +66,7 @@ def test_many_servers(table, rows_of):
     assert any(row.endswith(f"| {lead} for a server, extrapolated") for row in rows_of("README.md")), lead
 
 
-def test_traffic_against_the_papers(table, rows_of):
+def test_traffic_against_the_papers(rows_of):
     rows = rows_of("docs/performance.md")
     cells = table("tclz23", "tables/tclz23-table3").query("metric == 'comm' and large_size == 2**20")
     assert len(cells) == 4
@@ -81,7 +78,7 @@ def test_traffic_against_the_papers(table, rows_of):
     assert any(f"{size(ours['total_bytes'].min())} | 5.6" in row for row in rows)
 
 
-def test_the_published_table_sizes(table, rows_of):
+def test_the_published_table_sizes(rows_of):
     rows = rows_of("docs/hashing.md")
     for paper in ("clr17", "dopsi26", "cm25"):
         for one in table(paper, "tables/cuckoo-parameters").itertuples():
@@ -92,8 +89,8 @@ def test_the_published_table_sizes(table, rows_of):
     assert " | ".join(["Failures in 4,096 trials", *(f"{count:.0f}" for count in failures)]) in rows
 
 
-@pytest.mark.parametrize("paper", ["cm25", "clr17", "ra18", "tclz23", "dopsi26"])
-def test_the_count_of_filled_cells(table, rows_of, paper):
+@pytest.mark.parametrize("paper", PAPERS)
+def test_the_count_of_filled_cells(rows_of, paper):
     cells = table(paper, "tables/published-cells")
     (row,) = [row for row in rows_of("results/reference/README.md") if row.startswith(f"[{paper}]")]
     assert row.endswith(f"| {cells['filled'].sum()} of {cells['cells'].sum()}")

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from pathlib import Path
 
 import pandas as pd
 import pypdf
@@ -10,13 +9,9 @@ import pytest
 
 from psilab_analysis import build_report
 
-REFERENCE = Path(__file__).parents[2] / "results" / "reference"
-PAPERS = ["cm25", "clr17", "ra18", "tclz23", "dopsi26"]
+from .reference import PAPERS, REFERENCE, table
+
 STUDIES = [*PAPERS, "peers"]
-
-
-def table(study, name):
-    return pd.read_csv(REFERENCE / study / f"{name}.csv")
 
 
 def timings(study):
