@@ -59,6 +59,8 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(1.0, 1e6));
   party->add_flag("--sync", options.sync, "Wait for the launcher between stages");
   party->add_flag("--tls", options.tls, "Speak TLS, under the key on the first line of standard input");
+  party->add_option("--turns", options.turns, "Compute only while holding the lock of this empty file")
+      ->excludes("--tls");
   CLI::App* connection = party->add_option_group("connection")->require_option(1);
   connection->add_option("--listen", options.listen, "HOST:PORT");
   connection->add_option("--connect", options.connect, "HOST:PORT");

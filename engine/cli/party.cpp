@@ -6,6 +6,7 @@
 #include "cli/results.hpp"
 #include "cli/tls_pair.hpp"
 #include "cli/trace_file.hpp"
+#include "net/turns.hpp"
 #include "runner/one_party.hpp"
 
 namespace psilab::cli {
@@ -34,8 +35,9 @@ runner::Inputs load_own(const Run& run, const RunFiles& files, const api::Resolu
 }
 
 // Either of two parties may be the one that listens.
-std::unique_ptr<net::Stream> connect_pair(const PartyOptions& options) {
-  return options.listen.empty() ? net::tcp_connect(options.connect) : net::tcp_accept(options.listen);
+std::unique_ptr<net::Stream> connect_pair(const PartyOptions& options, net::Turns* turns) {
+  return options.listen.empty() ? net::tcp_connect(options.connect, turns)
+                                : net::tcp_accept(options.listen, turns);
 }
 
 net::Streams connect_many(const PartyOptions& options, const PartySpec& party,
@@ -64,6 +66,8 @@ void run_party(const RunFiles& files, const PartyOptions& options) {
   }
   if (options.tls && (run.protocol.many_servers || options.time_scale != 1))
     throw Error("--tls is for two parties in real time. Leave it out with many servers or a --time-scale.");
+  if (!options.turns.empty() && run.protocol.many_servers)
+    throw Error("--turns is for two parties. Many servers take turns under `together`.");
   const std::unique_ptr<api::Instance> instance = run.protocol.resolve(request);
   const std::vector<PartySpec> all = instance->parties();
   const auto party = std::ranges::find(all, options.name, &PartySpec::name);
@@ -75,18 +79,26 @@ void run_party(const RunFiles& files, const PartyOptions& options) {
   const runner::Inputs inputs = load_own(run, files, instance->resolution(), *party);
   std::optional<TlsPair> tls;
   if (options.tls) tls.emplace(options, run);
+  const auto turns = options.turns.empty()
+                         ? nullptr
+                         : std::make_unique<net::Turns>(
+                               options.turns, request.large_threads == 1 && request.small_threads == 1);
   net::Streams streams;
   if (run.protocol.many_servers) {
     streams = connect_many(options, *party, all);
   } else {
-    streams[all.at(party == all.begin() ? 1 : 0).name] = tls ? tls->take_stream() : connect_pair(options);
+    streams[all.at(party == all.begin() ? 1 : 0).name] =
+        tls ? tls->take_stream() : connect_pair(options, turns.get());
   }
 
   std::filesystem::create_directories(files.out);
   runner::Options how{.scratch = files.out};
   how.between_stages = [&](std::size_t next) {
+    if (turns) turns->give_up();
     if (options.sync) synchronise();
-    if (tls && next <= request.small_sizes.size()) tls->start_stage();
+    if (next > request.small_sizes.size()) return;
+    if (tls) tls->start_stage();
+    if (turns) turns->take();
   };
   runner::Outcome outcome =
       runner::run_party(request, *instance, inputs, how, *party, std::move(streams), options.time_scale);

@@ -11,6 +11,7 @@ struct PartyOptions {
   std::string connect;
   std::map<std::string, std::string> peers;  // endpoints by name
   double time_scale = 1;
+  std::filesystem::path turns;
   bool sync = false;
   bool tls = false;
 };

@@ -13,6 +13,8 @@
 
 namespace psilab::net {
 
+class Turns;
+
 // The peer closed its end. The fault is its own, not this party's.
 class PeerGone : public Error {
  public:
@@ -32,8 +34,9 @@ class Stream {
 std::pair<std::unique_ptr<Stream>, std::unique_ptr<Stream>> memory_pair();
 
 // `endpoint` is HOST:PORT, as net/socket.hpp describes. Each waits for its peer for a bounded time.
-std::unique_ptr<Stream> tcp_accept(const std::string& endpoint);
-std::unique_ptr<Stream> tcp_connect(const std::string& endpoint);
+// A stream with `turns` leaves the turn to the peer whenever it has to wait.
+std::unique_ptr<Stream> tcp_accept(const std::string& endpoint, Turns* turns = nullptr);
+std::unique_ptr<Stream> tcp_connect(const std::string& endpoint, Turns* turns = nullptr);
 
 using Streams = std::map<std::string, std::unique_ptr<Stream>>;  // by peer
 

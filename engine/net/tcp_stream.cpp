@@ -10,13 +10,14 @@
 #include "net/backlog.hpp"
 #include "net/socket.hpp"
 #include "net/stream.hpp"
+#include "net/turns.hpp"
 
 namespace psilab::net {
 namespace {
 
 class TcpStream final : public Stream {
  public:
-  explicit TcpStream(Socket socket) : socket_(std::move(socket)) {
+  TcpStream(Socket socket, Turns* turns) : socket_(std::move(socket)), turns_(turns) {
     socket_.set(IPPROTO_TCP, TCP_NODELAY);
     // The handshake cannot announce a window above 64 KB. One byte each way opens both before anything is
     // timed.
@@ -47,7 +48,11 @@ class TcpStream final : public Stream {
 
   void read(std::span<std::byte> bytes) override {
     bytes = backlog_.take(bytes);
-    while (!bytes.empty()) bytes = bytes.subspan(receive(bytes, MSG_WAITALL));
+    while (!bytes.empty()) {
+      const std::size_t received = receive(bytes, turns_ != nullptr ? MSG_DONTWAIT : MSG_WAITALL);
+      if (received == 0) wait(POLLIN);
+      bytes = bytes.subspan(received);
+    }
   }
 
  private:
@@ -58,31 +63,39 @@ class TcpStream final : public Stream {
     return received < 0 ? 0 : static_cast<std::size_t>(received);
   }
 
+  int wait(short events) {
+    const auto poll = [&] { return socket_.wait(events); };
+    return turns_ != nullptr ? turns_->without(poll) : poll();
+  }
+
   // The peer may be blocked in a write of its own, so what it sends is taken in meanwhile.
   void wait_for_room() {
-    while (socket_.wait(POLLIN | POLLOUT) == POLLIN) {
+    while (wait(POLLIN | POLLOUT) == POLLIN) {
       backlog_.append(std::span(scratch_).first(receive(scratch_, MSG_DONTWAIT)));
     }
   }
 
   Socket socket_;
+  Turns* turns_;
   Backlog backlog_;
   Bytes scratch_ = Bytes(std::size_t{1} << 18);
 };
 
-std::unique_ptr<Stream> accept_at(const Socket& listener, const std::string& endpoint) {
+std::unique_ptr<Stream> accept_at(const Socket& listener, const std::string& endpoint,
+                                  Turns* turns = nullptr) {
   if (listener.wait(POLLIN, after(kPatience)) == 0) throw PeerGone("Nobody connected to ", endpoint, ".");
-  return std::make_unique<TcpStream>(Socket(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)));
+  return std::make_unique<TcpStream>(Socket(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)),
+                                     turns);
 }
 
 }  // namespace
 
-std::unique_ptr<Stream> tcp_accept(const std::string& endpoint) {
-  return accept_at(listen_on(endpoint), endpoint);
+std::unique_ptr<Stream> tcp_accept(const std::string& endpoint, Turns* turns) {
+  return accept_at(listen_on(endpoint), endpoint, turns);
 }
 
-std::unique_ptr<Stream> tcp_connect(const std::string& endpoint) {
-  return std::make_unique<TcpStream>(connect_to(endpoint, kPatience, Refusal::kTryAgain));
+std::unique_ptr<Stream> tcp_connect(const std::string& endpoint, Turns* turns) {
+  return std::make_unique<TcpStream>(connect_to(endpoint, kPatience, Refusal::kTryAgain), turns);
 }
 
 Streams tcp_rendezvous(const std::string& name, const std::string& listen,

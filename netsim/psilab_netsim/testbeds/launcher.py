@@ -20,6 +20,7 @@ _PEER_WENT_AWAY = 3
 _GRACE_SECONDS = 2.0
 _LOG_TAIL_BYTES = 4096
 _NETWORK_WAITS = ("poll", "select", "sk_wait", "sk_stream_wait", "wait_woken", "accept")
+_TURN_WAITS = ("lock_inode_wait",)
 _BARRIER_WAITS = ("pipe_read", "pipe_wait")  # for one whose "sync" we have not read yet
 # Exits are polled for, since some builds of Python and some kernels have no pidfd_open.
 _POLL_SECONDS, _EXIT_SECONDS = 0.1, 0.005
@@ -81,7 +82,7 @@ class Party:
             waiting_in = Path(f"/proc/{self.process.pid}/wchan").read_text()
         except OSError:
             return False
-        return any(name in waiting_in for name in _NETWORK_WAITS + _BARRIER_WAITS)
+        return any(name in waiting_in for name in _NETWORK_WAITS + _TURN_WAITS + _BARRIER_WAITS)
 
     def failure(self) -> PartyFailed:
         status = self.process.returncode

@@ -11,7 +11,7 @@ from psilab.implementations import engine
 from psilab.implementations.engine_base import EngineBase, numbered_links, resolved_request
 from psilab.implementations.interface import Computed, Model, Processes, RunFiles, Start
 from psilab.implementations.requests import Answer, KeyProblem, OperationCosts, Rejection, Request, Resolution
-from psilab.implementations.two_parties import pair
+from psilab.implementations.two_parties import compute_pair
 from psilab.sets import storage
 from psilab_netsim import PartyFailed
 from psilab_records.costs import Costs
@@ -68,7 +68,7 @@ class OneServerAfterAnother(EngineBase):
             settings = out / name / "run.yaml"
             write_json(settings, requests[servers[number - 1].large_size])
             try:
-                computed = start(pair(run, settings, held), out / name, run.logs / name)
+                computed = compute_pair(run, settings, held, start, out / name, run.logs / name)
             except PartyFailed as fault:
                 raise PartyFailed(name if fault.party == "large" else "small", fault.reason) from None
             live[number] = computed.traces

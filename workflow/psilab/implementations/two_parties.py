@@ -1,5 +1,7 @@
 """A protocol of the engine between a large party and a small one."""
 
+import os
+import tempfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -41,7 +43,7 @@ class TwoParties(EngineBase):
         return mirrored_links(spec.timing.link)
 
     def processes(self, run: RunFiles) -> Processes:
-        return pair(run, run.settings, run.folder.items(run.spec.computation.sets.large))
+        return _pair(run, run.settings, run.folder.items(run.spec.computation.sets.large))
 
     def compute(self, run: RunFiles, out: Path, start: Start) -> Computed:
         spec, settings = run.spec, run.settings
@@ -54,15 +56,26 @@ class TwoParties(EngineBase):
             sets: list[Word] = ["--large", large_set, *_updates(run), *each("--small", run.small_sets)]
             computed = start(in_one_process(settings, sets), out, run.logs)
         else:
-            computed = start(pair(run, settings, large_set), out, run.logs)
+            computed = compute_pair(run, settings, large_set, start, out, run.logs)
         if not spec.parties.sample:
             return computed
         return Computed(samples.scaled_up(computed.traces, spec, run.folder.calibration), computed.disturbed)
 
 
-def pair(run: RunFiles, settings: Path, large_set: Path) -> Processes:
-    large: list[Word] = ["--listen", Endpoint("large"), "--set", large_set, *_updates(run)]
-    own = {"large": large, "small": ["--connect", Endpoint("large"), *each("--set", run.small_sets)]}
+def compute_pair(
+    run: RunFiles, settings: Path, large_set: Path, start: Start, out: Path, logs: Path
+) -> Computed:
+    """The parties take turns. Their lock is a local file, as the results may be on a network's disk."""
+    with tempfile.TemporaryFile() as lock:
+        turns = ("--turns", f"/proc/{os.getpid()}/fd/{lock.fileno()}")
+        return start(_pair(run, settings, large_set, turns), out, logs)
+
+
+def _pair(run: RunFiles, settings: Path, large_set: Path, both: Sequence[Word] = ()) -> Processes:
+    own: dict[str, list[Word]] = {
+        "large": ["--listen", Endpoint("large"), "--set", large_set, *_updates(run), *both],
+        "small": ["--connect", Endpoint("large"), *each("--set", run.small_sets), *both],
+    }
     return Processes(partial(party_commands, settings, own), partial(trace_files.read_each, own))
 
 
