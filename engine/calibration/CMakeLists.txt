@@ -1,4 +1,4 @@
-add_library(psilab_calibration STATIC bfv.cpp calibrate.cpp sets.cpp transfers.cpp vole.cpp)
+add_library(psilab_calibration STATIC bfv.cpp calibrate.cpp groups.cpp messages.cpp sets.cpp transfers.cpp vole.cpp)
 target_link_libraries(psilab_calibration PUBLIC psilab_layers)
 if(TARGET psilab_threshold)
   target_sources(psilab_calibration PRIVATE threshold.cpp)

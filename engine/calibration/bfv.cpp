@@ -12,14 +12,21 @@ namespace {
 using namespace bfv;
 
 constexpr std::size_t kDegree = Prices::kMeasuredDegree;
-constexpr std::size_t kPicks = 8;
 constexpr ReleaseFormat kFormat{.c0_bits = 24, .c1_bits = 34, .flood_depth = 24};
+
+double butterflies(std::size_t degree) {
+  return static_cast<double>(degree * ceil_log2(degree));
+}
+
+RingParameters ring_of(std::size_t degree, std::size_t limbs) {
+  const std::vector<std::uint64_t> bits(limbs + 1, 46);
+  return ring_from_bits(degree, bits, {next_batching_prime(1 << 22, degree)});
+}
 
 // Sizes count slots. Prices are scaled by the ratios between them, which n log n gives better than timings
 // do.
 void time_ntts(Stopwatch& watch, const char* operation, unsigned bits) {
   const Modulus modulus(next_batching_prime(std::uint64_t{1} << (bits - 1), kDegree), kDegree);
-  const auto butterflies = [](std::size_t degree) { return static_cast<double>(degree * ceil_log2(degree)); };
   Poly poly = Poly::filled(4, kDegree, 1);
   for (int sample = 0; sample < 5; ++sample) {
     const double start = Stopwatch::now();
@@ -44,6 +51,28 @@ void time_roots(Stopwatch& watch, const char* operation, unsigned bits) {
   }
 }
 
+// For one merge. It is timed at the degree that packing mostly has, whose keys fit a nearer cache.
+void time_packing(Stopwatch& watch, std::size_t limbs) {
+  constexpr std::size_t kUsualDegree = 4096;
+  constexpr std::size_t kPicks = 16;
+  const Ring ring(ring_of(kUsualDegree, limbs));
+  const SecretKey secret(ring);
+  const std::vector<std::uint32_t> elements = RingPacker::elements(kPicks);
+  Bytes bytes(ciphertext_size(ring.parameters()) + elements.size() * switch_key_size(ring.parameters()));
+  Writer out(bytes);
+  secret.write_ciphertext(Poly::filled(1, kUsualDegree, 0), out);
+  for (const std::uint32_t element : elements) secret.write_galois_key(element, out);
+  Reader in(bytes);
+  const SeededCiphertext seeded(ring, in);
+  const RingPacker packer(ring, kPicks, in);
+  const std::vector<RingPacker::Pick> picks(kPicks, {&seeded, 1});
+  ThreadPool pool(1);
+  const double start = Stopwatch::now();
+  keep(packer.pack(picks, pool));
+  const double each = (Stopwatch::now() - start) / static_cast<double>(RingPacker::merges(kPicks));
+  watch.enter("RingPacker::pack", limbs, each * butterflies(kDegree) / butterflies(kUsualDegree));
+}
+
 class Bench {
  public:
   Bench(Stopwatch& watch, const RingParameters& parameters)
@@ -64,16 +93,11 @@ class Bench {
     plain_operations();
     releases();
 
-    Bytes keys(switch_key_size(ring_.parameters()) * (1 + RingPacker::elements(kPicks).size()));
+    Bytes keys(switch_key_size(ring_.parameters()));
     Writer out(keys);
     secret_.write_relinearisation_key(out);
-    for (const std::uint32_t element : RingPacker::elements(kPicks)) secret_.write_galois_key(element, out);
     Reader key_reader(keys);
     products(Multiplier(ring_, key_reader));
-    const RingPacker packer(ring_, kPicks, key_reader);
-    const std::vector<RingPacker::Pick> picks(kPicks, {&seeded, 1});
-    ThreadPool pool(1);
-    watch_.time("RingPacker::pack", ring_.limbs(), [&] { keep(packer.pack(picks, pool)); }, kPicks);
     Reader again(keys);
     const SwitchKey key(ring_, again);
     const Ciphertext moving{ring_.zero(ring_.key_limbs()), fresh_.c1.copy(), true};
@@ -158,20 +182,23 @@ class Bench {
 
 }  // namespace
 
-void time_bfv(Stopwatch& watch) {
+void time_bfv_tables(Stopwatch& watch) {
   // A process makes a prime's tables once, so each sample needs a new prime.
-  std::uint64_t prime = (std::uint64_t{1} << 44) + secure_random().below(std::uint64_t{1} << 44);
-  watch.time("bfv tables", 1,
-             [&] { keep(Modulus(prime = next_batching_prime(prime + 1, kDegree), kDegree)); });
+  std::uint64_t prime = std::uint64_t{1} << 44;
+  for (std::vector<Modulus> made; made.size() < 24;) {
+    prime = next_batching_prime(prime + 1, kDegree);
+    watch.once("bfv tables", 1, [&] { made.emplace_back(prime, kDegree); });
+  }
+}
+
+void time_bfv(Stopwatch& watch) {
   time_ntts(watch, "ntt", 49);
   time_ntts(watch, "wide ntt", 60);
   time_roots(watch, "roots", 22);
   time_roots(watch, "wide roots", 36);
   time_roots(watch, "widest roots", 55);
-  for (const std::size_t limbs : {1, 2, 4, 7}) {
-    const std::vector<std::uint64_t> bits(limbs + 1, 46);
-    Bench(watch, ring_from_bits(kDegree, bits, {next_batching_prime(1 << 22, kDegree)})).run();
-  }
+  for (const std::size_t limbs : {1, 2, 4, 7}) Bench(watch, ring_of(kDegree, limbs)).run();
+  for (const std::size_t limbs : {1, 2, 3, 5}) time_packing(watch, limbs);
 }
 
 }  // namespace psilab::calibration

@@ -1,6 +1,5 @@
 #include "calibration/calibrate.hpp"
 
-#include <sched.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include <cstring>
 
 #include "calibration/stopwatch.hpp"
+#include "core/cores.hpp"
 
 namespace psilab::calibration {
 namespace {
@@ -62,20 +62,6 @@ class Pages {
   std::vector<std::shared_ptr<void>> kept_;  // so that later samples cannot have these pages again
 };
 
-// Leaves the thread on the next core that it may use, but not tied to it. If the system refuses, it stays.
-void move_to_next_core() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  int core = sched_getcpu();
-  do {
-    core = (core + 1) % CPU_SETSIZE;
-  } while (!CPU_ISSET(core, &allowed));
-  cpu_set_t next{};
-  CPU_SET(core, &next);
-  sched_setaffinity(0, sizeof next, &next);
-  sched_setaffinity(0, sizeof allowed, &allowed);
-}
-
 }  // namespace
 
 costs::Curves calibrate() {
@@ -83,12 +69,15 @@ costs::Curves calibrate() {
   constexpr int kRounds = 12;
   Stopwatch watch;
   Pages pages;
+  time_bfv_tables(watch);
   for (int round = 0; round < kRounds; ++round) {
-    move_to_next_core();
+    const OnOneCore as_in_a_run(quickest_core());
     pages.sample();
     time_bfv(watch);
     time_sets(watch);
+    time_groups(watch);
     time_transfers(watch);
+    time_messages(watch);
     if (round % 3 == 1) time_vole(watch);
 #ifdef PSILAB_THRESHOLD
     if (round % 3 == 0) time_threshold(watch);  // it is the slowest

@@ -26,6 +26,12 @@ void time_tables(Stopwatch& watch, std::span<const Item> wide, ThreadPool& pool)
   watch.time("PermutationHash::locate", size, [&] { hash.locate(items, bins); });
   watch.time("CuckooTable::CuckooTable", size,
              [&] { keep(hashing::CuckooTable(shape, bins, secure_random())); });
+  // Three functions need many more evictions for nearly the same load.
+  const hashing::CuckooShape tight{.functions = 3, .bins = size + size / 6};
+  std::vector<std::uint32_t> fewer(size * tight.functions);
+  hashing::PermutationHash(tight, secure_random().seed()).locate(items, fewer);
+  watch.once("CuckooTable of 3 functions", size,
+             [&] { keep(hashing::CuckooTable(tight, fewer, secure_random())); });
   std::vector<Item> held(size);
   watch.time("gather", size, [&] {
     for (std::size_t i = 0; i < size; ++i) held[i] = items[std::min<std::size_t>(bins[4 * i], size - 1)];

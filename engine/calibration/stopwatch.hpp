@@ -62,9 +62,14 @@ void keep(const Value& value) {
 
 // Each takes some samples of its operations. Sizes count items, or bytes for "copy" and "share_permuted".
 void time_sets(Stopwatch& watch);
+void time_groups(Stopwatch& watch);
 void time_transfers(Stopwatch& watch);
+// "send" and "receive" count messages, and leave the time for their bytes to two more operations.
+void time_messages(Stopwatch& watch);
 // Sizes count bytes for "Multiples::add" and "vole direct", and leaves for "vole tree".
 void time_vole(Stopwatch& watch);
+// Of one prime. A run makes them on fresh pages, so this comes before anything has left used ones behind.
+void time_bfv_tables(Stopwatch& watch);
 // In these two, sizes count a ciphertext's limbs unless a comment says otherwise.
 void time_bfv(Stopwatch& watch);
 void time_threshold(Stopwatch& watch);

@@ -43,19 +43,7 @@ class Pair {
       : one("two", std::move(streams.first), meters_[0]), two("one", std::move(streams.second), meters_[1]) {}
 };
 
-void time_groups(Stopwatch& watch) {
-  for (const std::string& name : groups::group_names()) {
-    const groups::Group& group = groups::find_group(name);
-    const groups::Scalar scalar = group.random_scalar();
-    const std::vector<Item> items =
-        random_words<Block>(name == groups::group_names().front() ? groups::kPointsInTask : 32);
-    std::vector<groups::Point> points(items.size());
-    watch.time(name + " mask", items.size(), [&] { group.hash_and_multiply(items, scalar, points); });
-    watch.time(name + " raise", items.size(), [&] { group.multiply(points, scalar, points); });
-  }
-}
-
-// What one end spends on a message.
+// Bytes that move within a process.
 void time_copies(Stopwatch& watch) {
   Pair pair;
   const Bytes message(1 << 20);
@@ -125,9 +113,9 @@ void time_extensions(Stopwatch& watch) {
   watch.enter("share_permuted", switches * runs.width, std::max(holding - sending, holding / 8));
 
   // For one column.
-  for (const std::size_t size : {1 << 12, 1 << 17}) {
+  for (const std::size_t size : {1 << 12, 1 << 16}) {
     const std::vector<Block> inputs = random_words<Block>(size);
-    const ot::MultipointShape shape{.height = size * 3 / 2, .width = 128};
+    const ot::MultipointShape shape{.height = size * 3 / 2, .width = 320};
     std::array pools{ThreadPool(1), ThreadPool(1)};
     const auto [asking, answering] =
         pair.run([&] { ot::ask_multipoint(pair.one, *sender, shape, inputs, pools[0]); },
@@ -155,8 +143,9 @@ void time_direct_vole(Stopwatch& watch) {
 }  // namespace
 
 void time_transfers(Stopwatch& watch) {
-  time_groups(watch);
   time_copies(watch);
+  const std::vector<Seed> keys(512);
+  watch.time("RowSource::RowSource", keys.size(), [&] { keep(ot::RowSource(keys)); });
   time_masks(watch, "pseudorandom masks", [] { return std::make_unique<ot::PseudorandomCode>(448, Seed{}); });
   time_masks(watch, "linear masks", [] { return std::make_unique<ot::LinearCode>(64); });
   time_extensions(watch);

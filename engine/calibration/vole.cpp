@@ -69,7 +69,12 @@ void time_vole(Stopwatch& watch) {
     const std::vector<ot::KeyPair> keys(ceil_log2(size));
     std::vector<Uint128> sums(2 * keys.size());
     std::vector<Uint128> leaves(size);
-    watch.time("vole tree", size, [&] { vole::Tree(Seed{}, 0, size).expand(keys, sums, leaves); });
+    constexpr std::size_t kTrees = 16;  // a small one takes little longer than reading the clock
+    const auto expand = [&] {
+      for (std::size_t tree = 0; tree < kTrees; ++tree)
+        vole::Tree(Seed{}, tree, size).expand(keys, sums, leaves);
+    };
+    watch.time("vole tree", size, expand, kTrees);
   }
   const std::vector<Uint128> keys = random_words<Uint128>(2048);
   std::vector<Uint128> blocks(keys.size());

@@ -13,13 +13,6 @@ using net::EventKind;
 // More messages than this overlap their work no better, and are told as so many.
 constexpr std::uint64_t kMostPieces = 48;
 
-std::vector<std::uint64_t> cut(Traffic traffic, std::size_t count) {
-  const std::uint64_t bytes = traffic.bytes + traffic.messages * net::Channel::kHeaderSize;
-  std::vector<std::uint64_t> pieces(count, bytes / std::max<std::size_t>(count, 1));
-  if (count > 0) pieces.back() += bytes % count;
-  return pieces;
-}
-
 }  // namespace
 
 void Forecast::compute(const std::string& party, Work work) {
@@ -29,7 +22,7 @@ void Forecast::compute(const std::string& party, Work work) {
 void Forecast::send(const std::string& party, const std::string& peer, Traffic traffic, Work making) {
   const Pieces& pieces =
       in_flight_[{party, peer}].emplace_back(cut(traffic, std::min(traffic.messages, kMostPieces)));
-  for (const std::uint64_t piece : pieces) {
+  for (const Piece piece : pieces) {
     add_compute(party, making, pieces.size());
     add_transfer(party, EventKind::kSend, peer, piece);
   }
@@ -37,7 +30,7 @@ void Forecast::send(const std::string& party, const std::string& peer, Traffic t
 
 void Forecast::receive(const std::string& party, const std::string& peer, Work reading) {
   const Pieces pieces = take(party, peer);
-  for (const std::uint64_t piece : pieces) {
+  for (const Piece piece : pieces) {
     add_transfer(party, EventKind::kReceive, peer, piece);
     add_compute(party, reading, pieces.size());
   }
@@ -72,6 +65,14 @@ Forecast::Totals Forecast::totals() const {
   return totals;
 }
 
+Forecast::Pieces Forecast::cut(Traffic traffic, std::size_t count) {
+  if (count == 0) return {};
+  const std::uint64_t bytes = traffic.bytes + traffic.messages * net::Channel::kHeaderSize;
+  Pieces pieces(count, {bytes / count, static_cast<double>(traffic.messages) / static_cast<double>(count)});
+  pieces.back().bytes += bytes % count;
+  return pieces;
+}
+
 Forecast::Pieces Forecast::take(const std::string& party, const std::string& peer) {
   const auto found = in_flight_.find({peer, party});
   if (found == in_flight_.end())
@@ -96,11 +97,12 @@ void Forecast::add_compute(const std::string& party, Work work, std::size_t piec
   }
 }
 
-void Forecast::add_transfer(const std::string& party, EventKind kind, const std::string& peer,
-                            std::uint64_t bytes) {
-  const double seconds = cost("copy", bytes);
+void Forecast::add_transfer(const std::string& party, EventKind kind, const std::string& peer, Piece piece) {
+  const double seconds = kind == EventKind::kSend
+                             ? cost("send", piece.messages) + cost("send bytes", piece.bytes)
+                             : cost("receive", piece.messages) + cost("receive bytes", piece.bytes);
   stages_.back().events[party].push_back(
-      {.kind = kind, .peer = peer, .bytes = bytes, .seconds = seconds, .cpu_seconds = seconds});
+      {.kind = kind, .peer = peer, .bytes = piece.bytes, .seconds = seconds, .cpu_seconds = seconds});
 }
 
 }  // namespace psilab::costs

@@ -105,12 +105,17 @@ class Forecast {
   const Costs cost;
 
  private:
-  using Pieces = std::vector<std::uint64_t>;
+  // A share of some Traffic, with its framing.
+  struct Piece {
+    std::uint64_t bytes;
+    double messages;
+  };
+  using Pieces = std::vector<Piece>;
 
+  static Pieces cut(Traffic traffic, std::size_t count);
   Pieces take(const std::string& party, const std::string& peer);
   void add_compute(const std::string& party, Work work, std::size_t pieces);
-  void add_transfer(const std::string& party, net::EventKind kind, const std::string& peer,
-                    std::uint64_t bytes);
+  void add_transfer(const std::string& party, net::EventKind kind, const std::string& peer, Piece piece);
 
   std::uint64_t large_threads_;
   std::uint64_t small_threads_;

@@ -23,7 +23,7 @@ Prices::Prices(const costs::Costs& cost, std::size_t degree, std::size_t limbs, 
   const double scale =
       ((1 - wide) * cost("ntt", degree) + wide * cost("wide ntt", degree)) / cost("ntt", kMeasuredDegree);
   const auto of = [&](const char* operation) { return scale * cost(operation, limbs); };
-  tables = scale * cost("bfv tables", limbs + 2);
+  table = scale * cost("bfv tables", 1);
   key = of("bfv key");
   load_key = of("bfv load key");
   encrypt = of("bfv encrypt");
@@ -37,7 +37,7 @@ Prices::Prices(const costs::Costs& cost, std::size_t degree, std::size_t limbs, 
   finish = of("bfv finish");
   rerandomise = of("bfv rerandomise");
   rotate = of("bfv rotate");
-  pick = of("RingPacker::pack");
+  merge = of("RingPacker::pack");
   release = of("bfv release");
   decrypt = scale * cost("bfv decrypt", 1);
   // Those curves time eight transforms, and products that are worth about one more.

@@ -19,8 +19,8 @@ struct Prices {
   // The prices so far are those of a narrow plain modulus.
   [[nodiscard]] Prices under(std::uint64_t plain_modulus) const;
 
-  double tables;  // of the NTTs
-  double key;     // one part
+  double table;  // of one prime's NTT
+  double key;    // one part
   double load_key;
   double encrypt;
   double expand;
@@ -33,7 +33,7 @@ struct Prices {
   double finish;
   double rerandomise;
   double rotate;
-  double pick;
+  double merge;  // of a RingPacker
   double release;
   double decrypt;
 

@@ -10,6 +10,12 @@ std::vector<std::uint32_t> RingPacker::elements(std::size_t most_picks) {
   return elements;
 }
 
+std::size_t RingPacker::merges(std::size_t picks) {
+  std::size_t merges = 0;
+  for (std::size_t nodes = picks; nodes > 1;) merges += nodes = divide_up(nodes, 2);
+  return merges;
+}
+
 Noise RingPacker::noise(const RingParameters& ring, std::size_t picks) {
   // Each level doubles what is already at a pick's coefficient, and adds one key switch.
   const auto gain = static_cast<long double>(factor(picks));

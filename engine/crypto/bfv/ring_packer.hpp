@@ -22,6 +22,8 @@ class RingPacker {
 
   // The Galois keys that it reads, in order, for up to `most_picks` picks at once.
   static std::vector<std::uint32_t> elements(std::size_t most_picks);
+  // Each takes one key switch.
+  static std::size_t merges(std::size_t picks);
   static Noise noise(const RingParameters& ring, std::size_t picks);
 
   // The picks land at these coefficients, multiplied by factor(). The other coefficients mean nothing.

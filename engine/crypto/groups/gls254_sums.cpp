@@ -12,6 +12,10 @@ namespace {
 constexpr Unpacked kNeutral{{0, 0, 0, 0, 1 | 1 << 27, 0, 0, 0}};  // Affine::neutral()
 constexpr unsigned kWidestWindow = 13;                            // a table of 10 MB
 
+// The times of these operations, as shares of one Group::multiply. All are made of the same field products.
+constexpr double kTermShare = 0.0072;
+constexpr double kTableEntryShare = 0.02;
+
 const Kernel& fastest() {
   static const Kernel& kernel = *kernels().front();
   return kernel;

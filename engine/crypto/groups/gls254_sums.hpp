@@ -34,10 +34,4 @@ class SumTable {
   std::vector<Unpacked> sums_;
 };
 
-// The times of these operations, as shares of one Group::multiply. All are made of the same field products.
-inline constexpr double kTermShare = 0.0072;
-inline constexpr double kEncodingShare = 0.03;
-inline constexpr double kUnpackingShare = 0.05;
-inline constexpr double kTableEntryShare = 0.02;
-
 }  // namespace psilab::groups::gls254

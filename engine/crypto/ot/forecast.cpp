@@ -6,7 +6,7 @@ namespace psilab::ot {
 
 void Transfers::set_up(const groups::Prices& group) const {
   // The columns' streams and the code that runs for the first time take about so many fresh pages.
-  const costs::Work starting{forecast_.cost("memory", 1 << 20)};
+  const costs::Work starting{forecast_.cost("memory", 1 << 19)};
   forecast_.compute(sender_, starting);
   groups::forecast_oprf(forecast_, group, sender_, receiver_, kBlockBits);
   forecast_.compute(receiver_, starting);

@@ -74,6 +74,10 @@ void share_permuted(net::Channel& channel, IknpSender& transfers, Runs runs, std
   });
 }
 
+std::size_t permuter_key_bytes(Runs runs) {
+  return std::min(switches_of(runs), kMessagesAhead * kSwitchesInMessage) * sizeof(Seed);
+}
+
 void permute_shared(net::Channel& channel, IknpReceiver& transfers, Runs runs,
                     std::span<const std::uint32_t> sources, std::span<std::byte> shares) {
   const std::size_t width = filled_width(runs);

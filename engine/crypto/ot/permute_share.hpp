@@ -25,4 +25,7 @@ void share_permuted(net::Channel& channel, IknpSender& transfers, Runs runs, std
 void permute_shared(net::Channel& channel, IknpReceiver& transfers, Runs runs,
                     std::span<const std::uint32_t> sources, std::span<std::byte> shares);
 
+// The most that permute_shared holds of the transfers that it has asked for ahead.
+std::size_t permuter_key_bytes(Runs runs);
+
 }  // namespace psilab::ot

@@ -56,12 +56,13 @@ void forecast_binned(const BinnedPlan& plan, Forecast& forecast) {
   const Request& request = plan.request;
   const costs::Costs& cost = forecast.cost;
   const Count held = request.large_size;
-  constexpr Count kStreamBytes = 1024;  // a Prng, with its cipher
+  constexpr Count kStreamBytes = 1280;  // a Prng, with its cipher
   forecast.pass(kLarge, kSmall, sizeof(Seed));
   const ot::Transfers base(forecast, kSmall, kLarge);
   base.set_up(plan.group_prices);
   base.extend(plan.code_width);
-  const costs::Work streams{cost("memory", plan.code_width * kStreamBytes)};
+  const costs::Work streams{cost("memory", plan.code_width * kStreamBytes) +
+                            cost("RowSource::RowSource", plan.code_width)};
   forecast.compute(kLarge, streams);
   forecast.compute(kSmall, {2 * streams.seconds});
   forecast.compute_once(request.compressing(held, plan.compared_bits));
@@ -87,10 +88,13 @@ void forecast_binned(const BinnedPlan& plan, Forecast& forecast) {
     forecast.pass(kSmall, kLarge, sizeof(Seed),
                   {cost("PermutationHash::locate", size) + cost("CuckooTable::CuckooTable", size)});
     const double rows = cost("transfers", bins * blocks);
-    forecast.pass(
-        kSmall, kLarge, ot::rows(bins, plan.code_width),
-        {rows + cost(plan.code_cost, bins) + pages(3 * message_rows, 0)},
-        {rows / 2 + pages(all_rows, all_rows) + pages(2 * std::max(message_rows, message_masks), 0)});
+    // The large party makes its own rows of the first message while it waits for that.
+    const double early = static_cast<double>(message_rows) / static_cast<double>(all_rows);
+    forecast.compute(kLarge, {early * rows / 2 + pages(all_rows, all_rows) + pages(2 * message_rows, 0)});
+    forecast.pass(kSmall, kLarge, ot::rows(bins, plan.code_width),
+                  {rows + cost(plan.code_cost, bins) + pages(3 * message_rows, 0)},
+                  {(1 - early) * rows / 2 + 2 * cost("copy", all_rows)});
+    forecast.compute(kLarge, {pages(2 * (std::max(message_rows, message_masks) - message_rows), 0)});
     const double meeting =
         cost("MaskIndex::meet", std::max<Count>(size, 1)) / static_cast<double>(std::max<Count>(size, 1));
     forecast.pass(kLarge, kSmall, {plan.mask_bytes(sent), divide_up(held, kItemsInMessage)},

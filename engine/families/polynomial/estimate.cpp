@@ -133,13 +133,16 @@ Seconds Estimator::seconds(const Circuit& circuit, const bfv::Prices& ring) cons
                                : coefficients * (1 + 1.5 * passes) * prices.accumulate / real(circuit.limbs);
   const double update = moves * 30 * placing_ + touched(cells) * reworking +
                         touched(partitions * std::max(1.0, batches / layout.item_slots)) * encoding;
-  return {.keys = 1.5 * prices.tables + key_parts * prices.key,
+  // The limbs, the special prime and the plain modulus. Decrypting takes one prime more, and products as many
+  // as the limbs and one.
+  const double tables = real(circuit.limbs + 2) * prices.table;
+  return {.keys = tables + prices.table + key_parts * prices.key,
           .hashing = locating_ * (layout.exact ? 1 : 1 + layout.item_slots / 4.0) + placements * placing_ +
                      real(layout.shape.bins) * partitions * degree *
                          (4 * byte_ + (style_.hides_loads() ? shuffling_ : 0)),
-          .polynomials = prices.tables + gathering + multiplying + table_pages + encoding,
+          .polynomials = tables + gathering + multiplying + table_pages + encoding,
           .update = update,
-          .loading = key_parts * prices.load_key + (key_parts > 1 ? prices.tables : 0),
+          .loading = key_parts * prices.load_key + (key_parts > 1 ? key_parts * prices.table : 0),
           .encryption = batches * real(circuit.sent) * prices.encrypt,
           .powers = batches * (real(circuit.sent) * prices.expand + real(circuit.factors) * prices.prepare +
                                (powers - real(circuit.factors)) * prices.ntt +

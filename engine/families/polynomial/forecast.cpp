@@ -57,8 +57,10 @@ void forecast_query(const Request& request, const Plan& plan, costs::Forecast& f
                        static_cast<double>(request.small_sizes.size())};
   };
   const auto query_bytes = static_cast<double>(layout.planes() * batch_size(plan));
-  forecast.compute(kSmall, pages(2 * query_bytes, 0));
-  forecast.compute(kLarge, pages(query_bytes + seconds.power_bytes, seconds.table_bytes));
+  const auto answer_bytes = static_cast<double>(std::min(layout.partitions, kPartitionsPerMessage) *
+                                                layout.rows * plan.reply_size());
+  forecast.compute(kSmall, pages(2 * query_bytes + answer_bytes, 0));
+  forecast.compute(kLarge, pages(query_bytes + seconds.power_bytes + answer_bytes, seconds.table_bytes));
 
   // Many groups overlap as well as a few do.
   const Count turns = std::min<Count>(layout.groups(), 16);
@@ -76,8 +78,10 @@ void forecast_query(const Request& request, const Plan& plan, costs::Forecast& f
     forecast.send(kLarge, kSmall, {share(reply_bytes, turn), share(messages, turn)},
                   work(seconds.evaluation, layout.partitions));
   }
+  // Most of decrypting is a product for each 32 bits of c1. The calibration has two of those.
+  const auto digits = static_cast<double>(divide_up(plan.fitted.release.c1_bits, 32));
   for (Count turn = 0; turn < turns; ++turn)
-    forecast.receive(kSmall, kLarge, work(seconds.decryption, layout.partitions));
+    forecast.receive(kSmall, kLarge, work(seconds.decryption * (2 * digits + 1) / 5, layout.partitions));
 }
 
 }  // namespace psilab::polynomial

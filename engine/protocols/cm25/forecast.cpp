@@ -1,5 +1,9 @@
+#include <set>
+
+#include "costs/pages.hpp"
 #include "crypto/bfv/last_products.hpp"
 #include "crypto/bfv/prices.hpp"
+#include "crypto/bfv/ring_packer.hpp"
 #include "crypto/bfv/slot_shuffler.hpp"
 #include "protocols/cm25/flow.hpp"
 
@@ -7,6 +11,7 @@ namespace psilab::protocols::cm25 {
 namespace {
 
 using bfv::Prices;
+using KnownPrimes = std::set<std::pair<Count, std::size_t>>;  // each with a ring's degree
 
 // The seconds of one exchange.
 struct Exchange {
@@ -14,6 +19,11 @@ struct Exchange {
   double answering;
   double reading;
 };
+
+// Of a key's part or a ciphertext in a key switch: two polynomials, in whole words.
+Count unpacked_bytes(const bfv::RingParameters& ring) {
+  return 2 * (ring.primes.size() + 1) * ring.degree * sizeof(std::uint64_t);
+}
 
 // From an item's differences to their products, with the re-randomising.
 double product_seconds(const Plan& plan, const costs::Costs& cost) {
@@ -58,40 +68,56 @@ void forecast_table(const Plan& plan, costs::Forecast& forecast, Count held) {
   const Count bins = plan.table.shape.bins;
   forecast.compute(kLarge, {cost("memory", 4 * held * plan.table.shape.functions + 5 * bins)});
   forecast.compute(kLarge, costs::threaded(cost("PermutationHash::locate", held)));
-  forecast.compute(kLarge,
-                   {cost("CuckooTable::CuckooTable", held) + (plan.table.hashed ? cost("sort", held) : 0)});
+  const char* placing =
+      plan.table.shape.functions == 3 ? "CuckooTable of 3 functions" : "CuckooTable::CuckooTable";
+  forecast.compute(kLarge, {cost(placing, held) + (plan.table.hashed ? cost("sort", held) : 0)});
   const Count ciphertexts = plan.table_ciphertexts();
   const Count bytes = ciphertexts * bfv::ciphertext_size(plan.sender.ring);
+  // Empty bins come at random, so filling the slots takes twice as long as its two operations alone.
   const double encrypting = static_cast<double>(ciphertexts) * Prices(cost, plan.sender.ring).encrypt +
-                            cost("gather", held) + cost("PermutationHash::stored", bins);
+                            2 * (cost("gather", held) + cost("PermutationHash::stored", bins));
   forecast.pass(kLarge, kSmall, {bytes, divide_up(ciphertexts, kCiphertextsPerMessage)},
                 {encrypting, static_cast<double>(ciphertexts)}, {cost("memory", bytes)});
+}
+
+// Adds the ring's primes to those that a party knows, and gives the time for the new ones' tables.
+double add_tables(const costs::Costs& cost, const bfv::RingParameters& ring, KnownPrimes& known) {
+  const std::size_t before = known.size();
+  for (const Counts& primes : {ring.primes, ring.plain_moduli, {ring.special_prime}}) {
+    for (const Count prime : primes) known.emplace(prime, ring.degree);
+  }
+  return static_cast<double>(known.size() - before) * Prices(cost, ring).table;
 }
 
 void forecast_set_up(const Plan& plan, costs::Forecast& forecast) {
   const Request& request = plan.request;
   const costs::Costs& cost = forecast.cost;
+  std::map<std::string, KnownPrimes> known;
   const auto send_keys = [&](const std::string& party, const std::string& peer,
                              const bfv::RingParameters& ring, const EvaluationKeys& keys) {
     const Prices prices(cost, ring);
-    const auto parts = static_cast<double>(divide_up(keys_size(ring, keys), bfv::public_key_size(ring)));
-    // The receiver holds the message, and the keys at three times its size.
-    const double pages = cost("memory", keys_size(ring, keys));
-    forecast.send(party, peer, keys_size(ring, keys), {2 * prices.tables + parts * prices.key + pages});
-    return costs::Work{parts * prices.load_key + (keys.relinearisation ? prices.tables : 0) + 4 * pages};
+    const Count bytes = keys_size(ring, keys);
+    const Count parts = divide_up(bytes, bfv::public_key_size(ring));
+    const double tables = add_tables(cost, ring, known[party]) + prices.table;  // with the decryptor's
+    constexpr Count kWorkingParts = 8;  // the secret key's forms, and what making a part takes
+    const double pages = cost("memory", bytes + kWorkingParts * unpacked_bytes(ring));
+    forecast.send(party, peer, bytes, {tables + static_cast<double>(parts) * prices.key + pages});
+    const auto further = static_cast<double>(keys.relinearisation ? bfv::Multiplier::further_limbs(ring) : 0);
+    return static_cast<double>(parts) * prices.load_key + further * prices.table +
+           cost("memory", bytes + parts * unpacked_bytes(ring));
   };
-  const costs::Work small_keys = plan.flow.packed
-                                     ? costs::Work{}
-                                     : send_keys(kSmall, kLarge, plan.receiver.ring, plan.layout.of_receiver);
+  const double small_keys =
+      plan.flow.packed ? 0 : send_keys(kSmall, kLarge, plan.receiver.ring, plan.layout.of_receiver);
   forecast.pass(kLarge, kSmall, sizeof(HashKeys));
-  const costs::Work large_keys = send_keys(kLarge, kSmall, plan.sender.ring, plan.layout.of_sender);
-  forecast.receive(kSmall, kLarge);
+  const double large_keys = send_keys(kLarge, kSmall, plan.sender.ring, plan.layout.of_sender);
+  forecast.receive(kSmall, kLarge, {add_tables(cost, plan.sender.ring, known[kSmall])});
 
   const Count held = request.large_size;
   if (plan.table.hashed) forecast.compute_once(request.compressing(held, plan.table.compared_bits));
   forecast.once([&] { forecast_table(plan, forecast, held); });
-  forecast.compute(kSmall, large_keys);
-  if (!plan.flow.packed) forecast.receive(kLarge, kSmall, small_keys);
+  forecast.compute(kSmall, {large_keys});
+  if (!plan.flow.packed)
+    forecast.receive(kLarge, kSmall, {small_keys + add_tables(cost, plan.receiver.ring, known[kLarge])});
 }
 
 void forecast_packed_query(const Plan& plan, costs::Forecast& forecast, Count size) {
@@ -99,11 +125,17 @@ void forecast_packed_query(const Plan& plan, costs::Forecast& forecast, Count si
   const Count batch = plan.flow.batch;
   const Count requests = divide_up(size, batch);
   const auto count = static_cast<double>(requests);
-  const auto picks = static_cast<double>(size * plan.table.shape.functions);
-  const Count bytes = (requests - 1) * plan.layout.request_size(batch) +
-                      plan.layout.request_size(size - (requests - 1) * batch);
+  const Count last = size - (requests - 1) * batch;
+  const unsigned functions = plan.table.shape.functions;
+  const auto merges = static_cast<double>((requests - 1) * bfv::RingPacker::merges(batch * functions) +
+                                          bfv::RingPacker::merges(last * functions));
+  const Count bytes = (requests - 1) * plan.layout.request_size(batch) + plan.layout.request_size(last);
+  // Packing holds a ciphertext for each level of its tree.
+  const Count held = ceil_log2(std::min(size, batch) * functions) * unpacked_bytes(plan.sender.ring);
+  forecast.compute(kSmall, {costs::pages_of_query(forecast.cost, held, 0, plan.request.small_sizes.size())});
   forecast.pass(kSmall, kLarge, {bytes, requests},
-                {picks * table.pick + count * (table.ntt + table.term + table.expand + table.release), picks},
+                {merges * table.merge + count * (table.ntt + table.term + table.expand + table.release),
+                 static_cast<double>(size * functions)},
                 {count * table.decrypt});
   equality::forecast_lookups(forecast, plan.group_prices, packed_lookups(plan, size));
 }

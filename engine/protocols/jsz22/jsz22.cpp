@@ -1,3 +1,4 @@
+#include "costs/pages.hpp"
 #include "families/oprf/table_plan.hpp"
 #include "families/unions/forecast.hpp"
 #include "families/unions/handover.hpp"
@@ -22,6 +23,8 @@ void forecast(const Plan& plan, costs::Forecast& forecast) {
     if (size == 0) return;
     const Count tags = size * plan.shape.functions;
     forecast.compute(kSmall, {cost("shuffle", bins)});
+    const Count keys = ot::permuter_key_bytes({bins, plan.value_bytes});
+    forecast.compute(kSmall, {costs::pages_of_query(cost, keys, 0, request.small_sizes.size())});
     exchanges.large_sends.permute({bins, plan.value_bytes});
     forecast.compute(kSmall, request.compressing(size));
     exchanges.large_sends.multipoint(plan.oprf_shape(size), bins, tags);

@@ -21,28 +21,25 @@ const Parameter<unsigned> kCheckBytes{"options.check_bytes",
 
 // The seconds of the operations on points, with tables for so many multiples.
 struct TablePrices {
-  TablePrices(const Plan& plan, Count multiples)
-      : raise(plan.group_prices.raise), window(groups::gls254::SumTable::window_for(multiples)) {}
+  TablePrices(const costs::Costs& cost, Count multiples)
+      : window(groups::gls254::SumTable::window_for(multiples)),
+        whole_table(cost("SumTable::of_multiples", Count{1} << window)),
+        multiple(cost("SumTable multiple", Count{1} << window)) {}
 
-  [[nodiscard]] double table(unsigned points) const {
-    constexpr double kLoneSumsShare = 0.5;  // a point's first sums leave most lanes empty
-    const auto entries = static_cast<double>(divide_up(points, window) << window);
-    return raise * (groups::gls254::kTableEntryShare * entries + kLoneSumsShare * points);
-  }
-  [[nodiscard]] double terms(unsigned points) const {
-    const double misses = std::ldexp(0.16, static_cast<int>(window) - 13);  // of the cache, in a large table
-    return raise * groups::gls254::kTermShare * (1 + misses) * static_cast<double>(divide_up(points, window));
-  }
-  [[nodiscard]] double multiple() const {
-    return terms(groups::gls254::kOrderBits) + raise * groups::gls254::kEncodingShare;
+  [[nodiscard]] double table(unsigned points) const { return whole_table * share(points); }
+  [[nodiscard]] double terms(unsigned points) const { return multiple * share(points); }
+  // Of the windows that a multiple has.
+  [[nodiscard]] double share(unsigned points) const {
+    return static_cast<double>(divide_up(points, window)) /
+           static_cast<double>(divide_up(groups::gls254::kOrderBits, window));
   }
 
-  double raise;
   unsigned window;
+  double whole_table;
+  double multiple;
 };
 
 void forecast(const Plan& plan, costs::Forecast& forecast) {
-  using groups::gls254::kOrderBits, groups::gls254::kTermShare, groups::gls254::kUnpackingShare;
   const costs::Costs& cost = forecast.cost;
   const Request& request = plan.request;
   const auto traffic = [](Count count, Format format) {
@@ -55,8 +52,8 @@ void forecast(const Plan& plan, costs::Forecast& forecast) {
   const std::string receiver = plan.resolution.output_party;
   const std::string sender = plan.small_receives ? kLarge : kSmall;
   const Count columns = plan.shape.columns();
-  const TablePrices encrypting(plan, 2 * columns);
-  const TablePrices decoding(plan, plan.decoded_in_store());
+  const TablePrices encrypting(cost, 2 * columns);
+  const TablePrices decoding(cost, plan.decoded_in_store());
   const double raise = plan.group_prices.raise;
   const bool unpacks_all = EncryptedStore::unpacks_all(plan.shape, plan.decoded_in_store());
   const ot::Transfers transfers(forecast, sender, receiver);
@@ -64,18 +61,21 @@ void forecast(const Plan& plan, costs::Forecast& forecast) {
   const auto send_store = [&](Count held) {
     forecast.compute(receiver, request.compressing(held));
     forecast.compute(receiver, {5 * cost("CuckooTable::CuckooTable", held) + cost("memory", 100 * held)});
-    forecast.pass(receiver, sender, sizeof(Point), {encrypting.table(kOrderBits)});
-    forecast.pass(receiver, sender, traffic(columns, plan.column), each(columns, 2 * encrypting.multiple()),
+    forecast.pass(receiver, sender, sizeof(Point), {encrypting.whole_table});
+    forecast.pass(receiver, sender, traffic(columns, plan.column), each(columns, 2 * encrypting.multiple),
                   {cost("memory", columns * sizeof(Ciphertext))});
   };
   const auto make_tables = [&] {
-    const double unpacking = unpacks_all ? static_cast<double>(columns) * kUnpackingShare * raise : 0;
-    forecast.compute(sender,
-                     {2 * (decoding.table(kOrderBits) + decoding.table(plan.shape.dense) + unpacking)});
+    // The unpacked points, and the list of them that grew by doubling.
+    const double unpacking =
+        cost("gls254::unpack", 2 * columns) +
+        cost("memory", 2 * columns * (sizeof(groups::gls254::Unpacked) + 2 * sizeof(Point)));
+    forecast.compute(sender, {2 * (decoding.whole_table + decoding.table(plan.shape.dense)) +
+                              (unpacks_all ? unpacking : 0)});
   };
   const double reply =
-      2 * (decoding.multiple() + decoding.terms(plan.shape.dense) +
-           StoreShape::kSegments * ((unpacks_all ? 0 : kUnpackingShare) + kTermShare) * raise);
+      2 * (decoding.multiple + decoding.terms(plan.shape.dense) +
+           StoreShape::kSegments * (decoding.terms(1) + cost("gls254::unpack", unpacks_all ? 0 : 1)));
 
   forecast.pass(receiver, sender, sizeof(Seed));
   transfers.set_up(plan.group_prices);
