@@ -65,7 +65,8 @@ class Pages {
 }  // namespace
 
 costs::Curves calibrate() {
-  // On a shared machine each core has its own slow spells, which last for seconds.
+  // On a shared machine each core has its own slow spells, which last for seconds. Runs avoid those as they
+  // start.
   constexpr int kRounds = 12;
   Stopwatch watch;
   Pages pages;

@@ -16,11 +16,12 @@ cpu_set_t allowed_cores() {
   return allowed;
 }
 
-// About a millisecond of work that keeps a core's units full, and so feels a sibling.
+// Under a millisecond of work that keeps a core's units full, and so feels a sibling.
 double seconds_of_trial() {
   std::array<std::byte, 8192> bytes{};
   Prng stream(Seed{});
   const double start = seconds_on(CLOCK_MONOTONIC);
+  sched_yield();  // to another program on this core, whose time then counts
   for (int pass = 0; pass < 1024; ++pass) stream.fill(bytes);
   return seconds_on(CLOCK_MONOTONIC) - start;
 }

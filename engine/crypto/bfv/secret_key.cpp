@@ -72,6 +72,10 @@ std::size_t switch_key_size(const RingParameters& ring) {
   return ring.primes.size() * public_key_size(ring);
 }
 
+std::size_t unpacked_size(const RingParameters& ring) {
+  return 2 * (ring.primes.size() + 1) * ring.degree * sizeof(std::uint64_t);
+}
+
 Ciphertext read_key_part(const Ring& ring, Reader& in) {
   const Seed seed = in.seed();
   return {ring.read(in, ring.key_limbs()), expand_seed(ring, seed, ring.key_limbs()), true};

@@ -33,6 +33,8 @@ class SecretKey {
 std::size_t ciphertext_size(const RingParameters& ring);
 std::size_t public_key_size(const RingParameters& ring);
 std::size_t switch_key_size(const RingParameters& ring);
+// In memory, of a key's part or of a ciphertext within a key switch.
+std::size_t unpacked_size(const RingParameters& ring);
 
 // Reads one part of a key, in NTT form.
 Ciphertext read_key_part(const Ring& ring, Reader& in);

@@ -12,6 +12,12 @@ inline costs::Traffic rows(std::uint64_t count, std::size_t width = kBlockBits) 
   return {count * width / 8, divide_up(count, MatrixReceiver::kRowsInMessage)};
 }
 
+// So many Prngs, each with its cipher on fresh pages.
+inline costs::Work making_streams(const costs::Costs& cost, std::uint64_t count) {
+  constexpr std::uint64_t kStreamBytes = 1280;
+  return {cost("memory", count * kStreamBytes) + cost("RowSource::RowSource", count)};
+}
+
 // Between the parties that hold an IknpSender and its IknpReceiver.
 class Transfers {
  public:

@@ -14,7 +14,8 @@ costs::Work trees_of(const costs::Costs& cost, const Layout& layout) {
 void Exchanges::set_up(const groups::Prices& group) const {
   const ot::Transfers transfers(forecast_, sender_, receiver_);
   transfers.set_up(group);  // the direct VOLE's base transfers are as many, and go the same way
-  forecast_.pass(receiver_, sender_, 2 * ot::kBlockBits * sizeof(Block));
+  const costs::Work streams = ot::making_streams(forecast_.cost, kDeltaDigits << kDeltaDigitBits);
+  forecast_.pass(receiver_, sender_, 2 * ot::kBlockBits * sizeof(Block), streams, streams);
   transfers.set_up(group);
 }
 

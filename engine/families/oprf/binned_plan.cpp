@@ -56,13 +56,11 @@ void forecast_binned(const BinnedPlan& plan, Forecast& forecast) {
   const Request& request = plan.request;
   const costs::Costs& cost = forecast.cost;
   const Count held = request.large_size;
-  constexpr Count kStreamBytes = 1280;  // a Prng, with its cipher
   forecast.pass(kLarge, kSmall, sizeof(Seed));
   const ot::Transfers base(forecast, kSmall, kLarge);
   base.set_up(plan.group_prices);
   base.extend(plan.code_width);
-  const costs::Work streams{cost("memory", plan.code_width * kStreamBytes) +
-                            cost("RowSource::RowSource", plan.code_width)};
+  const costs::Work streams = ot::making_streams(cost, plan.code_width);
   forecast.compute(kLarge, streams);
   forecast.compute(kSmall, {2 * streams.seconds});
   forecast.compute_once(request.compressing(held, plan.compared_bits));
@@ -70,11 +68,12 @@ void forecast_binned(const BinnedPlan& plan, Forecast& forecast) {
   const Count bins = plan.shape.bins;
   const Count blocks = ot::blocks_for(plan.code_width);
   const Count sent = held * plan.shape.functions;
-  // Each mask is calibrated on four blocks, and takes a row from wherever its bin is.
-  const double masking =
-      cost(plan.code_cost, sent) * static_cast<double>(blocks + 4) / 8 +
-      cost("PermutationHash::locate", held) + (plan.drops_place ? cost("PermutationHash::stored", sent) : 0) +
-      cost("gather", bins * blocks) * static_cast<double>(sent) / static_cast<double>(bins * blocks);
+  // Each mask is calibrated on four blocks, which are a cache line, and takes a row from wherever its bin is.
+  const double masking = cost(plan.code_cost, sent) * static_cast<double>(blocks + 4) / 8 +
+                         cost("PermutationHash::locate", held) +
+                         (plan.drops_place ? cost("PermutationHash::stored", sent) : 0) +
+                         cost("gather", bins * blocks) * static_cast<double>(sent * divide_up(blocks, 4)) /
+                             static_cast<double>(bins * blocks);
   const Count all_rows = bins * blocks * sizeof(Item);
   const Count message_rows =
       std::min<Count>(bins, ot::MatrixReceiver::kRowsInMessage) * blocks * sizeof(Item);
@@ -92,7 +91,7 @@ void forecast_binned(const BinnedPlan& plan, Forecast& forecast) {
     const double early = static_cast<double>(message_rows) / static_cast<double>(all_rows);
     forecast.compute(kLarge, {early * rows / 2 + pages(all_rows, all_rows) + pages(2 * message_rows, 0)});
     forecast.pass(kSmall, kLarge, ot::rows(bins, plan.code_width),
-                  {rows + cost(plan.code_cost, bins) + pages(3 * message_rows, 0)},
+                  {rows + cost(plan.code_cost, bins) + pages(5 * message_rows, 0)},
                   {(1 - early) * rows / 2 + 2 * cost("copy", all_rows)});
     forecast.compute(kLarge, {pages(2 * (std::max(message_rows, message_masks) - message_rows), 0)});
     const double meeting =

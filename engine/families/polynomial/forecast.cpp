@@ -1,10 +1,16 @@
 #include "families/polynomial/forecast.hpp"
 
+#include "crypto/bfv/secret_key.hpp"
 #include "families/polynomial/estimate.hpp"
 #include "families/polynomial/evaluator.hpp"
 
 namespace psilab::polynomial {
 namespace {
+
+// Making a key or evaluating a polynomial holds about so much beside its inputs.
+Count working_bytes(const Plan& plan) {
+  return 4 * bfv::unpacked_size(plan.fitted.ring);
+}
 
 Seconds seconds_of(const Request& request, const Plan& plan) {
   const Schedule& schedule = plan.schedule;
@@ -28,7 +34,8 @@ void forecast_set_up(const Request& request, const Plan& plan, costs::Forecast& 
   const double hashed_set =
       forecast.cost("memory", request.large_size * (4 * layout.shape.functions + 8 * layout.item_slots)) +
       (layout.exact ? forecast.cost("PermutationHash::stored", request.large_size) : 0);
-  forecast.send(kSmall, kLarge, keys_size(plan), {seconds.keys + 3 * key_pages});
+  forecast.send(kSmall, kLarge, keys_size(plan),
+                {seconds.keys + 3 * key_pages + forecast.cost("memory", working_bytes(plan))});
   forecast.pass(kLarge, kSmall, sizeof(HashKeys));
   forecast.compute_once(request.compressing(request.large_size, plan.compared_bits));
   forecast.compute_once(first);
@@ -53,14 +60,18 @@ void forecast_query(const Request& request, const Plan& plan, costs::Forecast& f
 
   // The first query gets the pages for one group's powers, and the others use them again.
   const auto pages = [&](double bytes, double held_already) {
-    return costs::Work{forecast.cost.beyond("memory", held_already, bytes) /
-                       static_cast<double>(request.small_sizes.size())};
+    return forecast.cost.beyond("memory", held_already, bytes) /
+           static_cast<double>(request.small_sizes.size());
   };
   const auto query_bytes = static_cast<double>(layout.planes() * batch_size(plan));
   const auto answer_bytes = static_cast<double>(std::min(layout.partitions, kPartitionsPerMessage) *
                                                 layout.rows * plan.reply_size());
-  forecast.compute(kSmall, pages(2 * query_bytes + answer_bytes, 0));
-  forecast.compute(kLarge, pages(query_bytes + seconds.power_bytes + answer_bytes, seconds.table_bytes));
+  forecast.compute(kSmall, {pages(2 * query_bytes + answer_bytes, 0)});
+  forecast.compute(kLarge, {pages(query_bytes, seconds.table_bytes)});
+  // These come only after the first message, and so do not overlap its making.
+  const double later_pages =
+      pages(seconds.power_bytes + answer_bytes + static_cast<double>(working_bytes(plan)) / 2,
+            seconds.table_bytes + query_bytes);
 
   // Many groups overlap as well as a few do.
   const Count turns = std::min<Count>(layout.groups(), 16);
@@ -75,6 +86,7 @@ void forecast_query(const Request& request, const Plan& plan, costs::Forecast& f
     forecast.pass(
         kSmall, kLarge, {share(layout.batches() * batch_size(plan), turn), share(layout.batches(), turn)},
         work(seconds.encryption, sent), costs::threaded(seconds.powers / static_cast<double>(turns)));
+    if (turn == 0) forecast.compute(kLarge, {later_pages});
     forecast.send(kLarge, kSmall, {share(reply_bytes, turn), share(messages, turn)},
                   work(seconds.evaluation, layout.partitions));
   }

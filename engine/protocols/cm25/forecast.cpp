@@ -20,11 +20,6 @@ struct Exchange {
   double reading;
 };
 
-// Of a key's part or a ciphertext in a key switch: two polynomials, in whole words.
-Count unpacked_bytes(const bfv::RingParameters& ring) {
-  return 2 * (ring.primes.size() + 1) * ring.degree * sizeof(std::uint64_t);
-}
-
 // From an item's differences to their products, with the re-randomising.
 double product_seconds(const Plan& plan, const costs::Costs& cost) {
   const Prices table(cost, plan.sender.ring);
@@ -100,11 +95,11 @@ void forecast_set_up(const Plan& plan, costs::Forecast& forecast) {
     const Count parts = divide_up(bytes, bfv::public_key_size(ring));
     const double tables = add_tables(cost, ring, known[party]) + prices.table;  // with the decryptor's
     constexpr Count kWorkingParts = 8;  // the secret key's forms, and what making a part takes
-    const double pages = cost("memory", bytes + kWorkingParts * unpacked_bytes(ring));
+    const double pages = cost("memory", bytes + kWorkingParts * bfv::unpacked_size(ring));
     forecast.send(party, peer, bytes, {tables + static_cast<double>(parts) * prices.key + pages});
     const auto further = static_cast<double>(keys.relinearisation ? bfv::Multiplier::further_limbs(ring) : 0);
     return static_cast<double>(parts) * prices.load_key + further * prices.table +
-           cost("memory", bytes + parts * unpacked_bytes(ring));
+           cost("memory", bytes + parts * bfv::unpacked_size(ring));
   };
   const double small_keys =
       plan.flow.packed ? 0 : send_keys(kSmall, kLarge, plan.receiver.ring, plan.layout.of_receiver);
@@ -131,7 +126,7 @@ void forecast_packed_query(const Plan& plan, costs::Forecast& forecast, Count si
                                           bfv::RingPacker::merges(last * functions));
   const Count bytes = (requests - 1) * plan.layout.request_size(batch) + plan.layout.request_size(last);
   // Packing holds a ciphertext for each level of its tree.
-  const Count held = ceil_log2(std::min(size, batch) * functions) * unpacked_bytes(plan.sender.ring);
+  const Count held = ceil_log2(std::min(size, batch) * functions) * bfv::unpacked_size(plan.sender.ring);
   forecast.compute(kSmall, {costs::pages_of_query(forecast.cost, held, 0, plan.request.small_sizes.size())});
   forecast.pass(kSmall, kLarge, {bytes, requests},
                 {merges * table.merge + count * (table.ntt + table.term + table.expand + table.release),

@@ -1,5 +1,6 @@
 #include "crypto/vole/forecast.hpp"
 
+#include "core/huge_vector.hpp"
 #include "costs/pages.hpp"
 #include "crypto/vole/silent.hpp"
 #include "protocols/rr22/plan.hpp"
@@ -18,7 +19,8 @@ void forecast(const Plan& plan, costs::Forecast& run) {
   };
   // A step takes over the memory that the one before has freed, and huge pages take about half the time.
   const auto pages = [&](Count bytes, Count largest) {
-    return costs::Work{costs::pages_of_query(cost, bytes, largest, request.small_sizes.size()) / 2};
+    return costs::Work{costs::pages_of_query(cost, bytes, largest, request.small_sizes.size()) /
+                       (largest < kLeastHugeBytes ? 1 : 2)};
   };
 
   run.pass(kLarge, kSmall, sizeof(Seed));

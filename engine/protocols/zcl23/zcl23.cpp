@@ -1,3 +1,4 @@
+#include "core/huge_vector.hpp"
 #include "families/unions/forecast.hpp"
 #include "protocols/zcl23/parties.hpp"
 
@@ -19,11 +20,16 @@ const Parameter<unsigned> kCheckBytes{"options.check_bytes",
                                       "2^40 runs.",
                                       {2, sizeof(Point)}};
 
+std::size_t table_bytes(unsigned window) {
+  return (divide_up(groups::gls254::kOrderBits, window) << window) * sizeof(groups::gls254::Unpacked);
+}
+
 // The seconds of the operations on points, with tables for so many multiples.
 struct TablePrices {
   TablePrices(const costs::Costs& cost, Count multiples)
       : window(groups::gls254::SumTable::window_for(multiples)),
-        whole_table(cost("SumTable::of_multiples", Count{1} << window)),
+        whole_table(cost("SumTable::of_multiples", Count{1} << window) +
+                    cost("memory", std::min(table_bytes(window), kLeastHugeBytes))),
         multiple(cost("SumTable multiple", Count{1} << window)) {}
 
   [[nodiscard]] double table(unsigned points) const { return whole_table * share(points); }
