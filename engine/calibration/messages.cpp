@@ -50,8 +50,10 @@ Ends one_message(std::size_t bytes, int turns) {
   net::Socket caller = net::connect_to(text("127.0.0.1:", listener.port()), kPatience, net::Refusal::kFail);
   std::ignore = listener.wait(POLLIN, net::after(kPatience));
   net::Socket callee(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
-  const auto other = std::async(std::launch::async, exchange, std::move(callee), bytes, turns, false);
-  return exchange(std::move(caller), bytes, turns, true);
+  auto other = std::async(std::launch::async, exchange, std::move(callee), bytes, turns, false);
+  const Ends spent = exchange(std::move(caller), bytes, turns, true);
+  other.get();
+  return spent;
 }
 
 }  // namespace

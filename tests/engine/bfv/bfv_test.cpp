@@ -263,6 +263,12 @@ TEST(SlotShuffler, SendsASlotAnywhereWithEqualChance) {
   EXPECT_TRUE(look_uniform(counts));
 }
 
+TEST(RingPacker, ALoneNodeIsMergedToo) {
+  EXPECT_EQ(RingPacker::merges(1), 0);
+  EXPECT_EQ(RingPacker::merges(16), 15);
+  EXPECT_EQ(RingPacker::merges(17), 9 + 5 + 3 + 2 + 1);
+}
+
 TEST(RingPacker, GathersAnyNumberOfCoefficients) {
   Lab lab(4096, {36, 36, 36}, {65537});
   const RingPacker packer(lab.ring, 256, lab.galois_keys(RingPacker::elements(256)));

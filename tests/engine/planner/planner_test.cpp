@@ -28,8 +28,23 @@ TEST(Costs, TheTypicalOnesAreThoseThatAreMeasured) {
     EXPECT_TRUE(measured.contains(operation) || operation.starts_with("threshold")) << operation;
 }
 
+// Receiving costs twice as much.
+costs::Costs socket_costs(double message, double byte) {
+  return costs::Costs({{"send", {{1, message}}},
+                       {"send bytes", {{1, byte}}},
+                       {"receive", {{1, 2 * message}}},
+                       {"receive bytes", {{1, 2 * byte}}}});
+}
+
+TEST(Forecast, ChargesEachMessageThoughItTellsFewer) {
+  costs::Forecast forecast(socket_costs(1, 0.001), 1, 1);
+  forecast.pass(costs::kLarge, costs::kSmall, {2000, 1000});
+  EXPECT_NEAR(forecast.totals().small_cpu_seconds, 2 * (1000 + 10), 1e-6);
+  EXPECT_NEAR(forecast.totals().seconds, 3 * (1000 + 10), 1e-6);
+}
+
 TEST(Forecast, CountsFramesAndSharesWorkAmongThreads) {
-  costs::Forecast forecast(costs::Costs({{"copy", {{1, 1e-15}}}}), 2, 1);
+  costs::Forecast forecast(socket_costs(1e-15, 1e-15), 2, 1);
   forecast.pass(costs::kLarge, costs::kSmall, {1000, 100}, {6, 3});
   const std::vector<std::uint64_t> sizes{5, 5, 7};
   forecast.for_queries(
