@@ -2,9 +2,9 @@
 
 namespace psilab::costs {
 
-// What `psilab-engine calibrate` gave on a virtual AMD EPYC with AVX2. The costs of sockets, sums of points
-// and RowSource are another's, scaled by the ratio of "gls254 raise". The presets that are planned rest on
-// these, so new values may change their parameters.
+// What `psilab-engine calibrate` gave on a virtual AMD EPYC with AVX2. The costs of sockets, sums of points,
+// RowSource and three cuckoo functions are from another such machine, scaled to this one's speed. The presets
+// that are planned rest on these, so new values may change their parameters.
 const Curves& typical_curves() {
   static const Curves curves{
       {"bfv accumulate", {{1, 2.30e-05}, {2, 4.37e-05}, {4, 8.24e-05}, {7, 1.66e-04}}},
@@ -26,16 +26,16 @@ const Curves& typical_curves() {
       {"bfv term", {{1, 5.71e-05}, {2, 7.27e-05}, {4, 8.13e-05}, {7, 1.27e-04}}},
       {"copy", {{1048576, 1.91e-04}}},
       {"CuckooTable::CuckooTable", {{8192, 2.17e-04}, {524288, 2.63e-02}}},
-      {"CuckooTable of 3 functions", {{8192, 3.0e-04}, {524288, 4.0e-02}}},
+      {"CuckooTable of 3 functions", {{8192, 3.06e-04}, {524288, 4.41e-02}}},
       {"CuckooFilter::insert", {{8192, 5.01e-04}, {524288, 7.04e-02}}},
       {"gather", {{8192, 1.62e-05}, {524288, 7.59e-03}}},
       {"gls254 mask", {{512, 2.81e-03}}},
       {"gls254 raise", {{512, 2.83e-03}}},
       {"gls254::unpack", {{512, 1.16e-04}}},
       {"SumTable::of_multiples",
-       {{2, 8.50e-04}, {16, 8.69e-04}, {128, 1.20e-03}, {1024, 3.84e-03}, {8192, 2.06e-02}}},
+       {{2, 8.41e-04}, {16, 8.69e-04}, {128, 1.20e-03}, {1024, 3.84e-03}, {8192, 2.06e-02}}},
       {"SumTable multiple",
-       {{2, 9.90e-06}, {16, 2.63e-06}, {128, 1.53e-06}, {1024, 1.15e-06}, {8192, 9.46e-07}}},
+       {{2, 1.05e-05}, {16, 2.63e-06}, {128, 1.53e-06}, {1024, 1.15e-06}, {8192, 9.46e-07}}},
       {"hash", {{8192, 2.00e-03}}},
       {"Bins::coefficients", {{8192, 5.23e-05}, {524288, 6.11e-03}}},
       {"linear masks", {{768, 7.14e-05}}},
