@@ -1,19 +1,19 @@
 """Holds the planner's predictions and choices against measurements, on shapes drawn from a seed.
 
-    .venv/bin/python benchmarks/planner.py [--shapes 20] [--seed 8] [--repeats 5] [--out DIR]
+    .venv/bin/python benchmarks/planner.py [--shapes 20] [--seed 9] [--repeats 5] [--network lan] [--out DIR]
 
 No shape is one that the calibration times. Each runs every secure two-party protocol for its result, on a
 modelled link. A quarter have sets of equal size, and a quarter also run the presets. For each eight there is
 one more with many servers, of which one is live. Each shape is calibrated for just before it runs, as
 `psilab advise` would. A measurement is the median of the repeats. Exits with 1 if a target is missed.
-The forecasts were tuned on the shapes of seeds 1 to 7.
+The forecasts were tuned on the shapes of seeds 1 to 8.
 """
 
 import json
 import os
 import random
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -38,7 +38,7 @@ PRESETS = {
 }
 
 
-def shapes(count: int, seed: int) -> Iterator[Mapping[str, object]]:
+def shapes(count: int, seed: int, networks: Sequence[str]) -> Iterator[Mapping[str, object]]:
     """Each shape's experiments, by name."""
     draw = random.Random(seed)
     for number in range(count):
@@ -46,7 +46,7 @@ def shapes(count: int, seed: int) -> Iterator[Mapping[str, object]]:
         sets = {"large": int(2 ** draw.uniform(13, 19.5)), "small": int(2 ** draw.uniform(2, 11.5))}
         if number % 8 in (0, 7):
             sets = dict.fromkeys(sets, int(2 ** draw.uniform(12, 16)))
-        shape = {"sets": sets, "network": draw.choice(NETWORKS), "queries": draw.choice([1, 2, 4])}
+        shape = {"sets": sets, "network": draw.choice(networks), "queries": draw.choice([1, 2, 4])}
         names = [
             name
             for name, one in engine.protocols().items()
@@ -63,7 +63,7 @@ def shapes(count: int, seed: int) -> Iterator[Mapping[str, object]]:
     for number in range(count // 8):
         sets = {"large": int(2 ** draw.uniform(8, 11)), "small": int(2 ** draw.uniform(2, 8))}
         servers = {"servers": int(2 ** draw.uniform(1, 7)), "live_servers": 1}
-        shape = {"sets": sets, "network": draw.choice(NETWORKS[:3]), "sweep": {"protocol": with_servers}}
+        shape = {"sets": sets, "network": draw.choice(networks[:3]), "sweep": {"protocol": with_servers}}
         yield {f"shape-servers-{number}": shape | servers}
 
 
@@ -124,15 +124,19 @@ def choices(rows: pd.DataFrame) -> Iterator[Line]:
 
 def main() -> None:
     parser = parser_for(__doc__)
-    for option, default in (("--shapes", 20), ("--seed", 8), ("--repeats", 5)):
+    for option, default in (("--shapes", 20), ("--seed", 9), ("--repeats", 5)):
         parser.add_argument(option, type=int, default=default)
+    parser.add_argument(
+        "--network", choices=NETWORKS, help="for all shapes. On lan, the time is nearly all computing"
+    )
     parser.add_argument(
         "--out", type=Path, help="keeps the studies, their results and runs-and-predictions.csv here"
     )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.out or Path(scratch)
-        drawn = enumerate(shapes(arguments.shapes, arguments.seed))
+        networks = [arguments.network] if arguments.network else NETWORKS
+        drawn = enumerate(shapes(arguments.shapes, arguments.seed, networks))
         measured = [measure(shape, arguments.repeats, folder / str(number)) for number, shape in drawn]
         rows = pd.concat(measured, ignore_index=True)
         rows.drop(columns="predicted").to_csv(folder / "runs-and-predictions.csv", index=False)
