@@ -1,9 +1,11 @@
 #include "cli/together.hpp"
 
 #include <iostream>
+#include <optional>
 
 #include "cli/results.hpp"
 #include "cli/trace_file.hpp"
+#include "core/cores.hpp"
 #include "runner/together.hpp"
 
 namespace psilab::cli {
@@ -24,6 +26,8 @@ void run_together(const RunFiles& files) {
     if (stage > inputs.small.size()) std::cout << "phase\n" << std::flush;
   };
   std::filesystem::create_directories(files.out);
+  std::optional<OnOneCore> core;
+  if (run.request.large_threads == 1 && run.request.small_threads == 1) core.emplace(quickest_core());
   const runner::Outcome outcome =
       runner::run_together(run.request, *instance, inputs, {files.out, mark_phase, run.extrapolates_threads});
   save_outputs(files.out, outcome.outputs);

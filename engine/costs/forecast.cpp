@@ -23,7 +23,7 @@ void Forecast::send(const std::string& party, const std::string& peer, Traffic t
   const Pieces& pieces =
       in_flight_[{party, peer}].emplace_back(cut(traffic, std::min(traffic.messages, kMostPieces)));
   for (const Piece piece : pieces) {
-    add_compute(party, making, pieces.size());
+    add_compute(party, making, piece.share);
     add_transfer(party, EventKind::kSend, peer, piece);
   }
 }
@@ -32,7 +32,7 @@ void Forecast::receive(const std::string& party, const std::string& peer, Work r
   const Pieces pieces = take(party, peer);
   for (const Piece piece : pieces) {
     add_transfer(party, EventKind::kReceive, peer, piece);
-    add_compute(party, reading, pieces.size());
+    add_compute(party, reading, piece.share);
   }
 }
 
@@ -41,7 +41,7 @@ void Forecast::answer(const std::string& party, const std::string& peer, Traffic
   const Pieces& answers = in_flight_[{party, peer}].emplace_back(cut(traffic, asked.size()));
   for (std::size_t i = 0; i < asked.size(); ++i) {
     add_transfer(party, EventKind::kReceive, peer, asked[i]);
-    add_compute(party, making, asked.size());
+    add_compute(party, making, asked[i].share);
     add_transfer(party, EventKind::kSend, peer, answers[i]);
   }
 }
@@ -68,8 +68,12 @@ Forecast::Totals Forecast::totals() const {
 Forecast::Pieces Forecast::cut(Traffic traffic, std::size_t count) {
   if (count == 0) return {};
   const std::uint64_t bytes = traffic.bytes + traffic.messages * net::Channel::kHeaderSize;
-  Pieces pieces(count, {bytes / count, static_cast<double>(traffic.messages) / static_cast<double>(count)});
-  pieces.back().bytes += bytes % count;
+  const double last = count == traffic.messages ? traffic.last : 1;
+  const double share = 1 / (static_cast<double>(count - 1) + last);
+  const auto each = static_cast<std::uint64_t>(count == 1 ? 0 : share * static_cast<double>(bytes));
+  Pieces pieces(count, {each, static_cast<double>(traffic.messages) / static_cast<double>(count), share});
+  pieces.back().bytes = bytes - (count - 1) * each;
+  pieces.back().share *= last;
   return pieces;
 }
 
@@ -83,11 +87,11 @@ Forecast::Pieces Forecast::take(const std::string& party, const std::string& pee
   return pieces;
 }
 
-void Forecast::add_compute(const std::string& party, Work work, std::size_t pieces) {
+void Forecast::add_compute(const std::string& party, Work work, double share) {
   if (work.seconds <= 0) return;
   const auto threads = static_cast<double>(party == kSmall ? small_threads_ : large_threads_);
   const double tasks = std::max(work.tasks, 1.0);
-  const double cpu_seconds = work.seconds / static_cast<double>(pieces);
+  const double cpu_seconds = work.seconds * share;
   const double seconds = cpu_seconds * std::ceil(tasks / threads) / std::ceil(tasks);
   Stage& stage = stages_.back();
   stage.events[party].push_back({.seconds = seconds, .cpu_seconds = cpu_seconds});

@@ -4,6 +4,7 @@
 #include <deque>
 #include <span>
 
+#include "core/numbers.hpp"
 #include "costs/costs.hpp"
 #include "net/meter.hpp"
 
@@ -26,8 +27,16 @@ inline Work threaded(double seconds) {
 struct Traffic {
   Traffic(std::uint64_t bytes, std::uint64_t messages = 1) : bytes(bytes), messages(messages) {}
 
+  // For `count` things in messages of `most`. The last message has the rest.
+  static Traffic batched(std::uint64_t bytes, std::uint64_t count, std::uint64_t most) {
+    Traffic traffic(bytes, divide_up(count, most));
+    if (count % most != 0) traffic.last = static_cast<double>(count % most) / static_cast<double>(most);
+    return traffic;
+  }
+
   std::uint64_t bytes;
   std::uint64_t messages;
+  double last = 1;  // the last message's size, as a share of another's
 };
 
 // The trace that a run is expected to leave. A protocol tells it stage by stage, in any order in which each
@@ -109,12 +118,13 @@ class Forecast {
   struct Piece {
     std::uint64_t bytes;
     double messages;
+    double share;
   };
   using Pieces = std::vector<Piece>;
 
   static Pieces cut(Traffic traffic, std::size_t count);
   Pieces take(const std::string& party, const std::string& peer);
-  void add_compute(const std::string& party, Work work, std::size_t pieces);
+  void add_compute(const std::string& party, Work work, double share);
   void add_transfer(const std::string& party, net::EventKind kind, const std::string& peer, Piece piece);
 
   std::uint64_t large_threads_;

@@ -16,7 +16,7 @@ struct Prices {
 };
 
 inline costs::Traffic points(std::uint64_t count) {
-  return {count * sizeof(Point), divide_up(count, kPointsInMessage)};
+  return costs::Traffic::batched(count * sizeof(Point), count, kPointsInMessage);
 }
 
 inline costs::Work each(std::uint64_t count, double seconds) {

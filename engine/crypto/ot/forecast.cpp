@@ -26,7 +26,8 @@ void Transfers::permute(Runs runs) const {
   forecast_.compute(receiver_,
                     {static_cast<double>(runs.copies) * cost("route", count_switches(runs.wires))});
   forecast_.send(receiver_, sender_, rows(switches), {transfers});
-  forecast_.answer(sender_, receiver_, {switches * runs.width, rows(switches).messages},
+  forecast_.answer(sender_, receiver_,
+                   costs::Traffic::batched(switches * runs.width, switches, MatrixReceiver::kRowsInMessage),
                    {transfers + shares});
   forecast_.receive(receiver_, sender_, {shares});
 }

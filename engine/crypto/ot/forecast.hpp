@@ -9,7 +9,7 @@ namespace psilab::ot {
 
 // The rows of an extension's matrix.
 inline costs::Traffic rows(std::uint64_t count, std::size_t width = kBlockBits) {
-  return {count * width / 8, divide_up(count, MatrixReceiver::kRowsInMessage)};
+  return costs::Traffic::batched(count * width / 8, count, MatrixReceiver::kRowsInMessage);
 }
 
 // So many Prngs, each with its cipher on fresh pages.

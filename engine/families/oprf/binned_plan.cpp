@@ -96,7 +96,7 @@ void forecast_binned(const BinnedPlan& plan, Forecast& forecast) {
     forecast.compute(kLarge, {pages(2 * (std::max(message_rows, message_masks) - message_rows), 0)});
     const double meeting =
         cost("MaskIndex::meet", std::max<Count>(size, 1)) / static_cast<double>(std::max<Count>(size, 1));
-    forecast.pass(kLarge, kSmall, {plan.mask_bytes(sent), divide_up(held, kItemsInMessage)},
+    forecast.pass(kLarge, kSmall, costs::Traffic::batched(plan.mask_bytes(sent), held, kItemsInMessage),
                   costs::threaded(masking),
                   {meeting * static_cast<double>(sent + size) + cost("PackedArray::PackedArray", sent) / 2});
   });

@@ -1,3 +1,4 @@
+#include "crypto/bfv/prices.hpp"
 #include "families/consortium/forecaster.hpp"
 #include "protocols/dopsi-poly/prices.hpp"
 
@@ -36,8 +37,11 @@ class RunForecaster : Forecaster {
     pass_to_all(plan_.public_key_bytes());
     pass_down(key);
 
+    // Products take as many further primes, each with its tables.
+    const double tables =
+        times(plan_.query_limbs() + 1, bfv::Prices(forecast_.cost, plan_.ring.degree, 1).table);
     const double loading =
-        prices_.packing(times(key.units, plan_.query_limbs() + 1)) + pages(2 * key.bytes());
+        prices_.packing(times(key.units, plan_.query_limbs() + 1)) + pages(2 * key.bytes()) + tables;
     const Count ciphertext_bytes = plan_.ciphertext_bytes(plan_.table_limbs());
     for (std::size_t server = 0; server < topology_.servers(); ++server) {
       const Count coefficients = plan_.table(server).coefficients.total;
@@ -57,6 +61,7 @@ class RunForecaster : Forecaster {
     const double working = next_pages((plan_.baby_steps.highest + plan_.giant_steps.highest) * 2 *
                                       plan_.query_limbs() * plan_.ring.degree * sizeof(std::uint64_t)) /
                            plan_.all_query_tables();
+    forecast_.compute(kClient, {forecast_.cost("memory", cut.bytes()) / plan_.all_query_tables()});
     const double fixed = working + prices_.powers() + prices_.blinding();
     // A few tables show how they overlap.
     const Count shown = std::min<Count>(tables, topology_.servers() > 64 ? 2 : 8);
@@ -125,8 +130,12 @@ class RunForecaster : Forecaster {
       multiply(first, level - 1, tables, host);
       if (const std::optional<std::size_t> second = products_.second(first, level)) {
         multiply(*second, level - 1, tables, host);
-        forecast_.compute(host, at(host == kLeader ? tree_.leader() : first,
-                                   {times(tables, prices_.product(level - 1)), times(tables, 3)}));
+        // The first product gets the pages for seven polynomials under twice the limbs.
+        const Count working = level == 1 ? 14 * plan_.levels.front().limbs * plan_.limb_bytes() : 0;
+        const double seconds =
+            times(tables, prices_.product(level - 1)) +
+            forecast_.cost("memory", working) / static_cast<double>(plan_.query_tables.size());
+        forecast_.compute(host, at(host == kLeader ? tree_.leader() : first, {seconds, times(tables, 3)}));
       }
     }
     if (host != user) forecast_.pass(host, user, tables * plan_.ciphertext_bytes(plan_.levels[level].limbs));
@@ -150,6 +159,11 @@ class RunForecaster : Forecaster {
     }
     const Count digits = plan_.query_limbs();
     const Count poly = plan_.key_poly_bytes();
+    for (const Feeding& feeding : paths) {
+      // Its two secrets, and the pages for those and for the first round's sums.
+      const double starting = 2 * prices_.key_poly() + forecast_.cost("memory", (4 + 2 * digits) * poly);
+      if (feeding.contributes) forecast_.compute(tree_.name(feeding.node), at(feeding.node, {starting}));
+    }
     add_up(paths, 1 + 2 * digits, poly, {prices_.key_poly()});
     for (Count part = 0; part < digits; ++part) {
       for (const Feeding& feeding : paths) {

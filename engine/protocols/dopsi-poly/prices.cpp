@@ -91,8 +91,10 @@ double Prices::key_poly() const {
   return real(plan_.query_limbs() + 1) * (ntt_ + 2 * pass_ + 3 * pack_);
 }
 
+// Drawing each coefficient's polynomial takes as long as the shares of some holders more.
 double Prices::dealing() const {
-  return real(plan_.holders()) *
+  constexpr Count kFixedHolders = 28;
+  return real(plan_.holders() + kFixedHolders) *
          (shamir::kSharedLimbs * (ntt_ + 2 * pass_ + 3 * pack_) + cost_("threshold pair key", 1));
 }
 

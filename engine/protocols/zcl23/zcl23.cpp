@@ -49,7 +49,7 @@ void forecast(const Plan& plan, costs::Forecast& forecast) {
   const costs::Costs& cost = forecast.cost;
   const Request& request = plan.request;
   const auto traffic = [](Count count, Format format) {
-    return costs::Traffic{count * format.bytes(), divide_up(count, kCiphertextsInMessage)};
+    return costs::Traffic::batched(count * format.bytes(), count, kCiphertextsInMessage);
   };
   const auto each = [](Count count, double seconds) {
     return costs::Work{static_cast<double>(count) * seconds,

@@ -43,6 +43,19 @@ TEST(Forecast, ChargesEachMessageThoughItTellsFewer) {
   EXPECT_NEAR(forecast.totals().seconds, 3 * (1000 + 10), 1e-6);
 }
 
+TEST(Forecast, AShortLastMessageTakesItsShareOfTheWork) {
+  costs::Forecast forecast(socket_costs(1e-15, 1e-15), 1, 1);
+  forecast.send(costs::kLarge, costs::kSmall, costs::Traffic::batched(1000 - 3 * 8, 25, 10), {5});
+  std::vector<double> seconds;
+  std::uint64_t bytes = 0;
+  for (const net::Event& event : forecast.stages().front().events.at(costs::kLarge)) {
+    if (event.kind == net::EventKind::kCompute) seconds.push_back(event.seconds);
+    bytes += event.bytes;
+  }
+  EXPECT_EQ(seconds, std::vector<double>({2, 2, 1}));
+  EXPECT_EQ(bytes, 1000);
+}
+
 TEST(Forecast, CountsFramesAndSharesWorkAmongThreads) {
   costs::Forecast forecast(socket_costs(1e-15, 1e-15), 2, 1);
   forecast.pass(costs::kLarge, costs::kSmall, {1000, 100}, {6, 3});
