@@ -1,12 +1,12 @@
 """Holds the planner's predictions and choices against measurements, on shapes drawn from a seed.
 
-    .venv/bin/python benchmarks/planner.py [--shapes 20] [--seed 9] [--repeats 5] [--network lan] [--out DIR]
+    .venv/bin/python benchmarks/planner.py [--shapes 20] [--seed 10] [--repeats 5] [--network lan] [--out DIR]
 
 No shape is one that the calibration times. Each runs every secure two-party protocol for its result, on a
 modelled link. A quarter have sets of equal size, and a quarter also run the presets. For each eight there is
 one more with many servers, of which one is live. Each shape is calibrated for just before it runs, as
 `psilab advise` would. A measurement is the median of the repeats. Exits with 1 if a target is missed.
-The forecasts were tuned on the shapes of seeds 1 to 8.
+The forecasts were tuned on the shapes of seeds 1 to 9.
 """
 
 import json
@@ -124,7 +124,7 @@ def choices(rows: pd.DataFrame) -> Iterator[Line]:
 
 def main() -> None:
     parser = parser_for(__doc__)
-    for option, default in (("--shapes", 20), ("--seed", 9), ("--repeats", 5)):
+    for option, default in (("--shapes", 20), ("--seed", 10), ("--repeats", 5)):
         parser.add_argument(option, type=int, default=default)
     parser.add_argument(
         "--network", choices=NETWORKS, help="for all shapes. On lan, the time is nearly all computing"

@@ -67,6 +67,7 @@ void time_packing(Stopwatch& watch, std::size_t limbs) {
   const RingPacker packer(ring, kPicks, in);
   const std::vector<RingPacker::Pick> picks(kPicks, {&seeded, 1});
   ThreadPool pool(1);
+  keep(packer.pack(picks, pool));  // a query's many merges find the keys in the cache
   const double start = Stopwatch::now();
   keep(packer.pack(picks, pool));
   const double each = (Stopwatch::now() - start) / static_cast<double>(RingPacker::merges(kPicks));
