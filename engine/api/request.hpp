@@ -6,6 +6,7 @@
 #include "api/parameters.hpp"
 #include "core/item_set.hpp"
 #include "costs/forecast.hpp"
+#include "costs/pages.hpp"
 
 // What a protocol is asked to run, and its answer.
 namespace psilab::api {
@@ -84,7 +85,8 @@ struct Request {
   // What hashing::compress takes for so many of the run's items.
   [[nodiscard]] costs::Work compressing(Count items, unsigned bits = 128) const {
     const bool hashed = !synthetic || item_bits.value_or(0) > bits;
-    return costs::threaded(costs("memory", items * sizeof(Item)) + (hashed ? costs("hash", items) : 0));
+    return costs::threaded(costs::huge_vector_pages(costs, items * sizeof(Item)) +
+                           (hashed ? costs("hash", items) : 0));
   }
 
   // One client's cost under the objective. What that leaves aside still counts a little, so that a trifle is

@@ -20,13 +20,13 @@ void time_tables(Stopwatch& watch, std::span<const Item> wide, ThreadPool& pool)
   const std::size_t size = wide.size();
   std::vector<Item> items(wide.begin(), wide.end());
   for (Item& item : items) item &= low_bits(64);
-  const hashing::CuckooShape shape{.functions = 4, .bins = size + size / 7};
+  const hashing::CuckooShape shape{.functions = 4, .bins = size + size / 15};
   const hashing::PermutationHash hash(shape, secure_random().seed());
   std::vector<std::uint32_t> bins(size * shape.functions);
   watch.time("PermutationHash::locate", size, [&] { hash.locate(items, bins); });
-  watch.time("CuckooTable::CuckooTable", size,
+  watch.once("CuckooTable::CuckooTable", size,
              [&] { keep(hashing::CuckooTable(shape, bins, secure_random())); });
-  // Three functions need many more evictions for nearly the same load.
+  // Each table is about as full as `auto` makes it.
   const hashing::CuckooShape tight{.functions = 3, .bins = size + size / 6};
   std::vector<std::uint32_t> fewer(size * tight.functions);
   hashing::PermutationHash(tight, secure_random().seed()).locate(items, fewer);
@@ -64,19 +64,21 @@ void time_tables(Stopwatch& watch, std::span<const Item> wide, ThreadPool& pool)
               std::max(a_slot - multiplying, a_slot / 4) / kRoots * static_cast<double>(size));
 }
 
-void time_lists(Stopwatch& watch, std::vector<Item> items) {
-  const std::size_t size = items.size();
-  oprf::MaskIndex index(items);
+void time_meeting(Stopwatch& watch, std::size_t size) {
+  oprf::MaskIndex index(random_words<Item>(size));
   constexpr unsigned kMaskBits = 70;
-  std::vector<Item> masks = random_words<Item>(std::max<std::size_t>(size, 1 << 16));
+  constexpr std::size_t kMasks = 1 << 17;
+  std::vector<Item> masks = random_words<Item>(kMasks);
   for (Item& mask : masks) mask &= low_bits(kMaskBits);
   const hashing::PackedArray others(masks, kMaskBits);
-  watch.once(
-      "MaskIndex::meet", size,
-      [&] {
-        for (std::size_t i = 0; i < others.size(); ++i) index.meet(others[i]);
-      },
-      others.size() / size);
+  const double start = Stopwatch::now();
+  for (std::size_t i = 0; i < kMasks; ++i) index.meet(others[i]);
+  keep(index);
+  watch.enter("MaskIndex::meet", size, (Stopwatch::now() - start) / kMasks * static_cast<double>(size));
+}
+
+void time_lists(Stopwatch& watch, std::vector<Item> items) {
+  const std::size_t size = items.size();
   watch.time("shuffle", size, [&] { std::ranges::shuffle(items, secure_random()); });
 
   watch.once("sort", size, [&] { sort_hashes(items); });
@@ -98,6 +100,8 @@ void time_sets(Stopwatch& watch) {
     time_tables(watch, items, pool);
     time_lists(watch, std::move(items));
   }
+  // A fuller index mispredicts more branches. From 2^16 masks on it is a quarter to a half full.
+  for (const std::size_t size : {1 << 13, 3 << 14, 3 << 17}) time_meeting(watch, size);
 }
 
 }  // namespace psilab::calibration

@@ -73,13 +73,15 @@ int run(int argc, char** argv) {
   CLI::App* together = app.add_subcommand("together", "Run all parties in this process");
   together->add_option("--large", files.large, "The large set, or one a live server");
   together->add_option("--small", files.small, "One set a query");
-  together->callback([&] { psilab::cli::run_together(files); });
+  together->callback([&] { psilab::cli::run_together(files, options.most_backed_bytes); });
 
   for (CLI::App* command : {party, parties, together})
     command->add_option("run", files.run, "The resolved run")->required();
   for (CLI::App* command : {party, together}) {
     command->add_option("--insert", files.insertions, "What the large set gains, one set an update");
     command->add_option("--delete", files.deletions, "What the large set loses, one set an update");
+    command->add_option("--back-pages", options.most_backed_bytes,
+                        "First have a virtual machine's host back the run's memory, up to so many bytes");
     command->add_option("--out", files.out, "The folder for the traces and the results")->required();
   }
 

@@ -6,6 +6,7 @@
 #include "cli/results.hpp"
 #include "cli/tls_pair.hpp"
 #include "cli/trace_file.hpp"
+#include "core/memory.hpp"
 #include "net/turns.hpp"
 #include "runner/one_party.hpp"
 
@@ -90,6 +91,10 @@ void run_party(const RunFiles& files, const PartyOptions& options) {
     streams[all.at(party == all.begin() ? 1 : 0).name] =
         tls ? tls->take_stream() : connect_pair(options, turns.get());
   }
+
+  // Parties that take turns may share a core, and so its free pages.
+  if (turns) turns->take();
+  back_free_pages(std::min(options.most_backed_bytes, (turns ? 2 : 1) * instance->resolution().memory_bytes));
 
   std::filesystem::create_directories(files.out);
   runner::Options how{.scratch = files.out};

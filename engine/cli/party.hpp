@@ -12,6 +12,7 @@ struct PartyOptions {
   std::map<std::string, std::string> peers;  // endpoints by name
   double time_scale = 1;
   std::filesystem::path turns;
+  std::uint64_t most_backed_bytes = 0;
   bool sync = false;
   bool tls = false;
 };

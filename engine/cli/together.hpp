@@ -5,6 +5,6 @@
 namespace psilab::cli {
 
 // `psilab-engine together`.
-void run_together(const RunFiles& files);
+void run_together(const RunFiles& files, std::uint64_t most_backed_bytes);
 
 }  // namespace psilab::cli

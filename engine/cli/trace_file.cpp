@@ -7,19 +7,10 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "core/memory.hpp"
 
 namespace psilab::cli {
 namespace {
-
-// getrusage() would not do: after a fork and exec it reports the launcher's peak where that was higher.
-std::uint64_t peak_rss_bytes() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;) {
-    std::uint64_t kibibytes = 0;
-    if (word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024;
-  }
-  throw Error("Cannot read this process's peak memory from /proc/self/status.");
-}
 
 double to_nanoseconds(double seconds) {
   return std::round(seconds * 1e9) / 1e9;

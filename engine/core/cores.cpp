@@ -9,8 +9,7 @@
 namespace psilab {
 namespace {
 
-// None, if the system will not say.
-cpu_set_t allowed_cores() {
+cpu_set_t affinity() {
   cpu_set_t allowed{};
   sched_getaffinity(0, sizeof allowed, &allowed);
   return allowed;
@@ -28,18 +27,25 @@ double seconds_of_trial() {
 
 }  // namespace
 
-int quickest_core() {
-  const cpu_set_t allowed = allowed_cores();
-  std::pair best{std::numeric_limits<double>::infinity(), 0};
+std::vector<int> allowed_cores() {
+  const cpu_set_t allowed = affinity();
+  std::vector<int> cores;
   for (int core = 0; core < CPU_SETSIZE; ++core) {
-    if (!CPU_ISSET(core, &allowed)) continue;
+    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
+  }
+  return cores;
+}
+
+int quickest_core() {
+  std::pair best{std::numeric_limits<double>::infinity(), 0};
+  for (const int core : allowed_cores()) {
     const OnOneCore there(core);
     best = std::min(best, {seconds_of_trial(), core});
   }
   return best.second;
 }
 
-OnOneCore::OnOneCore(int core) : before_(allowed_cores()) {
+OnOneCore::OnOneCore(int core) : before_(affinity()) {
   if (!CPU_ISSET(core, &before_)) return;
   cpu_set_t only{};
   CPU_SET(core, &only);

@@ -2,9 +2,14 @@
 
 #include <sched.h>
 
+#include <vector>
+
 namespace psilab {
 
-// Of the cores that the calling thread may use, the one that computes fastest just now. Another may be busy,
+// Those that the calling thread may use. None, if the system will not say.
+std::vector<int> allowed_cores();
+
+// Of those, the one that computes fastest just now. Another may be busy,
 // of a slower kind, or a hardware thread whose sibling is busy, which a virtual machine cannot see.
 int quickest_core();
 

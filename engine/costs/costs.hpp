@@ -31,12 +31,6 @@ class Costs {
     return seconds(operation, static_cast<double>(size));
   }
 
-  // What `more` adds to the time of `size`.
-  template <class Number>
-  [[nodiscard]] double beyond(std::string_view operation, Number size, Number more) const {
-    return (*this)(operation, size + more) - (*this)(operation, size);
-  }
-
  private:
   std::shared_ptr<const Curves> curves_;
 };

@@ -41,6 +41,7 @@ const Curves& typical_curves() {
       {"linear masks", {{768, 7.14e-05}}},
       {"PermutationHash::locate", {{8192, 2.35e-04}, {524288, 1.60e-02}}},
       {"MaskIndex::meet", {{8192, 5.26e-05}, {524288, 2.90e-02}}},
+      {"huge pages", {{16777216, 1.5e-03}}},
       {"memory", {{16777216, 1.86e-02}}},
       {"multipoint answer", {{4096, 1.49e-05}, {131072, 4.87e-04}}},
       {"multipoint ask", {{4096, 1.95e-05}, {131072, 5.96e-04}}},

@@ -13,10 +13,12 @@ struct Job {
   std::string folder;
   std::size_t queries = 1;
   std::size_t threads = 1;
+  std::uint64_t backed_bytes = 0;  // see back_free_pages()
   bool gets_output = false;
   bool may_quote = false;  // whether a message may repeat the program's words, which could hold an item
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, role, command, folder, queries, threads, gets_output, may_quote)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, role, command, folder, queries, threads, backed_bytes, gets_output,
+                                   may_quote)
 
 struct Stage {
   double seconds = 0;  // until this party had done its part

@@ -1,7 +1,6 @@
 #include "observer/observe.hpp"
 
 #include <poll.h>
-#include <sched.h>
 #include <sys/signalfd.h>
 
 #include <algorithm>
@@ -9,6 +8,8 @@
 #include <csignal>
 #include <iostream>
 
+#include "core/cores.hpp"
+#include "core/memory.hpp"
 #include "observer/listeners.hpp"
 #include "observer/process_tree.hpp"
 #include "observer/program.hpp"
@@ -27,12 +28,7 @@ double now() {
 
 // The two parties take theirs from opposite ends, so on one machine they share none unless they must.
 std::vector<int> cores_of(const Job& job) {
-  cpu_set_t allowed;
-  checked(::sched_getaffinity(0, sizeof allowed, &allowed), "find its cores");
-  std::vector<int> cores;
-  for (int core = 0; core < CPU_SETSIZE; ++core) {
-    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
-  }
+  std::vector<int> cores = allowed_cores();
   if (cores.size() < job.threads)
     throw Error("it needs ", job.threads, " threads, and its machine has ", cores.size());
   if (job.role == "small") std::ranges::reverse(cores);
@@ -46,6 +42,7 @@ class Observer {
       : job_(job), words_(words), link_(link) {}
 
   Observation run(double linger) {
+    back_pages();
     barrier();
     if (job_.role == "large") {
       start();
@@ -73,6 +70,11 @@ class Observer {
   }
 
  private:
+  void back_pages() const {
+    const OnOneCore as_the_program(cores_.front());
+    back_free_pages(job_.backed_bytes);
+  }
+
   void start() { program_.emplace(words_, job_.folder, cores_, link_.is_direct); }
 
   void await_listening() {

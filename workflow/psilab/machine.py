@@ -41,6 +41,11 @@ def _total_bytes() -> int:
     return min(limits)
 
 
+def most_backed_bytes(processes: int) -> int:
+    """What each of a run's processes may touch at first, so that a virtual machine's host backs it."""
+    return memory_bytes() // (4 * processes)
+
+
 def name() -> str:
     """A container has a new host name each time, so it may be told its machine's."""
     return os.environ.get("PSILAB_MACHINE") or platform.node()

@@ -3,9 +3,6 @@
 namespace psilab::bfv {
 namespace {
 
-// Values cross in digits of 32 bits, the most significant last. Every full digit plane ends on a byte.
-constexpr unsigned kDigitBits = 32;
-
 void write_top_bits(std::span<const Torus> values, unsigned bits, Writer& out) {
   std::vector<std::uint64_t> digits(values.size());
   const Torus half = Torus{1} << (127 - bits);

@@ -10,6 +10,9 @@
 
 namespace psilab::bfv {
 
+// Values cross in digits of 32 bits, the most significant last. Every full digit plane ends on a byte.
+inline constexpr unsigned kDigitBits = 32;
+
 // The coefficients that the key's owner gets to decrypt. None named means all.
 using Positions = std::span<const std::size_t>;
 

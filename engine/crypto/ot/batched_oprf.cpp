@@ -28,14 +28,15 @@ void BatchedOprfSender::extend(std::size_t functions) {
 void BatchedOprfSender::evaluate(std::span<const std::uint32_t> functions, std::span<const Block> values,
                                  std::span<Block> out) const {
   constexpr std::size_t kAhead = 32;
+  constexpr std::size_t kBlocksInLine = 4;
   const std::span<const Block> secret = matrix_.secret();
   const std::size_t blocks = secret.size();
   std::vector<Block> rows = code_->encode(values);
   std::vector<std::uint64_t> tweaks(values.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    // A large table's rows are not in cache, and one may span two lines.
+    // A large table's rows are not in cache, and one need not start with a line.
     const Block* const ahead = &rows_[functions[std::min(i + kAhead, values.size() - 1)] * blocks];
-    __builtin_prefetch(ahead);
+    for (std::size_t block = 0; block < blocks; block += kBlocksInLine) __builtin_prefetch(ahead + block);
     __builtin_prefetch(ahead + blocks - 1);
     tweaks[i] = earlier_ + functions[i];
     for (std::size_t block = 0; block < blocks; ++block) {

@@ -13,22 +13,12 @@ Forecaster::Forecaster(const Layout& layout, costs::Forecast& forecast)
     slowdowns_.insert(slowdowns_.end(), group.count, group.slowdown);
 }
 
-double Forecaster::next_pages(Count bytes) const {
-  return forecast_.cost.beyond("memory", held_bytes_, bytes);
-}
-
-double Forecaster::pages(Count bytes) {
-  const double seconds = next_pages(bytes);
-  held_bytes_ += bytes;
-  return seconds;
-}
-
 // A long upload overlaps its encryption, which a few messages show well enough.
 void Forecaster::upload(std::size_t server, Count ciphertexts, Count ciphertext_bytes, double encrypting) {
   const Count bytes = ciphertexts * ciphertext_bytes;
   const Count messages = std::min<Count>(ciphertexts, topology_.servers() > 64 ? 4 : 32);
   forecast_.pass(owner_name(server), server_name(server), joined(bytes, ciphertexts, messages),
-                 costs::threaded(encrypting), {slowdowns_[server] * next_pages(bytes)});
+                 costs::threaded(encrypting), {slowdowns_[server] * pages(bytes)});
 }
 
 void Forecaster::decrypt(Count parts, const Decryption& each) {

@@ -26,9 +26,7 @@ class Forecaster {
 
   Forecaster(const Layout& layout, costs::Forecast& forecast);
 
-  // The parties share this machine, so each finds the pages that the others left. The second also takes them.
-  [[nodiscard]] double next_pages(Count bytes) const;
-  double pages(Count bytes);
+  [[nodiscard]] double pages(Count bytes) const { return forecast_.cost("memory", bytes); }
 
   // An owner's table, with the seconds that it takes to encrypt.
   void upload(std::size_t server, Count ciphertexts, Count ciphertext_bytes, double encrypting);
@@ -43,7 +41,6 @@ class Forecaster {
   void attempt_to_decrypt(Count parts, const Decryption& each, Count attempt);
 
   const Layout& layout_;
-  Count held_bytes_ = 0;
 };
 
 }  // namespace psilab::consortium

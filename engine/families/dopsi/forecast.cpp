@@ -50,7 +50,7 @@ class RunForecaster : Forecaster {
     for (const std::size_t child : topology_.leaders_children())
       forecast_.send(kLeader, server_name(child), bytes);
     // The first query gets the pages to work in, and the others use them again.
-    const double working = next_pages(plan_.working_bytes(tables, 1)) / real(plan_.query_tables.size());
+    const double working = pages(plan_.working_bytes(tables, 1)) / real(plan_.query_tables.size());
     for (std::size_t server = 0; server < topology_.servers(); ++server) {
       const std::string name = server_name(server);
       forecast_.receive(name, topology_.parent(server));
@@ -74,7 +74,7 @@ class RunForecaster : Forecaster {
   }
 
   // The calibrated keys have four limbs in memory for each tower that they count.
-  double loading(const threshold::KeyList& keys) {
+  [[nodiscard]] double loading(const threshold::KeyList& keys) const {
     const Count bytes = threshold::loaded_keys_bytes(ring_, keys);
     return seconds("threshold load key", bytes / (4 * sizeof(std::uint64_t) * ring_.degree)) + pages(bytes);
   }

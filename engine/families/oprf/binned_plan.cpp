@@ -1,3 +1,4 @@
+#include "costs/cuckoo.hpp"
 #include "costs/pages.hpp"
 #include "crypto/ot/forecast.hpp"
 #include "families/oprf/binned.hpp"
@@ -69,11 +70,12 @@ void forecast_binned(const BinnedPlan& plan, Forecast& forecast) {
   const Count blocks = ot::blocks_for(plan.code_width);
   const Count sent = held * plan.shape.functions;
   // Each mask is calibrated on four blocks, which are a cache line, and takes a row from wherever its bin is.
-  const double masking = cost(plan.code_cost, sent) * static_cast<double>(blocks + 4) / 8 +
-                         cost("PermutationHash::locate", held) +
-                         (plan.drops_place ? cost("PermutationHash::stored", sent) : 0) +
-                         cost("gather", bins * blocks) * static_cast<double>(sent * divide_up(blocks, 4)) /
-                             static_cast<double>(bins * blocks);
+  // A row seldom starts with a line. Half of dropping an item's place overlaps the other work.
+  const double lines = static_cast<double>(sent) * static_cast<double>(blocks + 3) / 4;
+  const double masking = cost(plan.code_cost, sent) * static_cast<double>(blocks + 5) / 9 +
+                         costs::locating(cost, plan.shape.functions, held) +
+                         (plan.drops_place ? cost("PermutationHash::stored", sent) / 2 : 0) +
+                         cost("gather", bins * blocks) * lines / static_cast<double>(bins * blocks);
   const Count all_rows = bins * blocks * sizeof(Item);
   const Count message_rows =
       std::min<Count>(bins, ot::MatrixReceiver::kRowsInMessage) * blocks * sizeof(Item);
@@ -85,13 +87,15 @@ void forecast_binned(const BinnedPlan& plan, Forecast& forecast) {
     forecast.compute(kLarge, {cost("shuffle", held)});
     forecast.compute(kSmall, request.compressing(size, plan.compared_bits));
     forecast.pass(kSmall, kLarge, sizeof(Seed),
-                  {cost("PermutationHash::locate", size) + cost("CuckooTable::CuckooTable", size)});
+                  {costs::locating(cost, plan.shape.functions, size) +
+                   costs::filling_cuckoo_table(cost, plan.shape.functions, size)});
     const double rows = cost("transfers", bins * blocks);
     // The large party makes its own rows of the first message while it waits for that.
     const double early = static_cast<double>(message_rows) / static_cast<double>(all_rows);
     forecast.compute(kLarge, {early * rows / 2 + pages(all_rows, all_rows) + pages(2 * message_rows, 0)});
     forecast.pass(kSmall, kLarge, ot::rows(bins, plan.code_width),
-                  {rows + cost(plan.code_cost, bins) + pages(5 * message_rows, 0)},
+                  {rows + cost(plan.code_cost, bins) * static_cast<double>(blocks + 5) / 9 +
+                   pages(5 * message_rows, 0)},
                   {(1 - early) * rows / 2 + 2 * cost("copy", all_rows)});
     forecast.compute(kLarge, {pages(2 * (std::max(message_rows, message_masks) - message_rows), 0)});
     const double meeting =

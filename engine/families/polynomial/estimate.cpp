@@ -153,7 +153,6 @@ Seconds Estimator::seconds(const Circuit& circuit, const bfv::Prices& ring) cons
                              blocks * (prices.prepare + prices.tensor) + sums * prices.finish) +
                         combining + replies * (prices.release + (style_.masked ? prices.term : 0)),
           .decryption = replies * prices.decrypt,
-          .table_bytes = table_bytes,
           .power_bytes = power_bytes};
 }
 

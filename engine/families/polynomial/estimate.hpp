@@ -36,9 +36,7 @@ struct Seconds {
   double powers;
   double evaluation;
   double decryption;
-  // What the sender holds. The table's pages are in `polynomials`, and those of a group's powers in none.
-  double table_bytes;
-  double power_bytes;
+  double power_bytes;  // of one group at the sender, whose pages are in none of the times
 };
 
 class Estimator {

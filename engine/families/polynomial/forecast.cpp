@@ -1,5 +1,7 @@
 #include "families/polynomial/forecast.hpp"
 
+#include "costs/cuckoo.hpp"
+#include "crypto/bfv/release.hpp"
 #include "crypto/bfv/secret_key.hpp"
 #include "families/polynomial/estimate.hpp"
 #include "families/polynomial/evaluator.hpp"
@@ -10,6 +12,10 @@ namespace {
 // Making a key or evaluating a polynomial holds about so much beside its inputs.
 Count working_bytes(const Plan& plan) {
   return 4 * bfv::unpacked_size(plan.fitted.ring);
+}
+
+Count hashed_set_bytes(const Request& request, const Layout& layout) {
+  return request.large_size * (4 * layout.shape.functions + 8 * layout.item_slots);
 }
 
 Seconds seconds_of(const Request& request, const Plan& plan) {
@@ -29,11 +35,15 @@ Seconds seconds_of(const Request& request, const Plan& plan) {
 void forecast_set_up(const Request& request, const Plan& plan, costs::Forecast& forecast, costs::Work first) {
   const Seconds seconds = seconds_of(request, plan);
   const Layout& layout = plan.layout;
-  // Fresh pages and stored values, which hardly differ between plans and so are left out of their search.
+  // What hardly differs between plans is left out of their search: fresh pages, stored values, and that fewer
+  // functions locate sooner. The bins take over the pages of the compressed items.
   const double key_pages = forecast.cost("memory", keys_size(plan));
   const double hashed_set =
-      forecast.cost("memory", request.large_size * (4 * layout.shape.functions + 8 * layout.item_slots)) +
-      (layout.exact ? forecast.cost("PermutationHash::stored", request.large_size) : 0);
+      forecast.cost("memory", hashed_set_bytes(request, layout)) -
+      forecast.cost("memory", request.large_size * sizeof(Item)) +
+      (layout.exact ? forecast.cost("PermutationHash::stored", request.large_size) : 0) +
+      costs::locating(forecast.cost, layout.shape.functions, request.large_size) -
+      forecast.cost("PermutationHash::locate", request.large_size);
   forecast.send(kSmall, kLarge, keys_size(plan),
                 {seconds.keys + 3 * key_pages + forecast.cost("memory", working_bytes(plan))});
   forecast.pass(kLarge, kSmall, sizeof(HashKeys));
@@ -55,23 +65,27 @@ void forecast_query(const Request& request, const Plan& plan, costs::Forecast& f
   const Seconds seconds = seconds_of(request, plan);
   const Layout& layout = plan.layout;
   forecast.compute(kSmall, request.compressing(size, plan.compared_bits));
-  forecast.compute(kSmall, {forecast.cost("PermutationHash::locate", size) +
-                            forecast.cost("CuckooTable::CuckooTable", size)});
+  forecast.compute(kSmall, {costs::locating(forecast.cost, layout.shape.functions, size) +
+                            costs::filling_cuckoo_table(forecast.cost, layout.shape.functions, size)});
 
   // The first query gets the pages for one group's powers, and the others use them again.
-  const auto pages = [&](double bytes, double held_already) {
-    return forecast.cost.beyond("memory", held_already, bytes) /
-           static_cast<double>(request.small_sizes.size());
+  const auto pages = [&](double bytes) {
+    return forecast.cost("memory", bytes) / static_cast<double>(request.small_sizes.size());
   };
   const auto query_bytes = static_cast<double>(layout.planes() * batch_size(plan));
   const auto answer_bytes = static_cast<double>(std::min(layout.partitions, kPartitionsPerMessage) *
                                                 layout.rows * plan.reply_size());
-  forecast.compute(kSmall, {pages(2 * query_bytes + answer_bytes, 0)});
-  forecast.compute(kLarge, {pages(query_bytes, seconds.table_bytes)});
+  forecast.compute(kSmall, {pages(2 * query_bytes + answer_bytes)});
+  // The large party first takes those of its hashed set and bins, unless it keeps these for updates.
+  const auto freed = static_cast<double>(
+      plan.style.updates > 0 ? 0
+                             : hashed_set_bytes(request, layout) + 4 * layout.shape.bins * layout.bin_size);
+  const auto fresh = [&](double bytes) { return pages(std::max(bytes - freed, 0.0)); };
+  forecast.compute(kLarge, {fresh(query_bytes)});
   // These come only after the first message, and so do not overlap its making.
   const double later_pages =
-      pages(seconds.power_bytes + answer_bytes + static_cast<double>(working_bytes(plan)) / 2,
-            seconds.table_bytes + query_bytes);
+      fresh(query_bytes + seconds.power_bytes + answer_bytes + static_cast<double>(working_bytes(plan)) / 2) -
+      fresh(query_bytes);
 
   // Many groups overlap as well as a few do.
   const Count turns = std::min<Count>(layout.groups(), 16);
@@ -90,8 +104,8 @@ void forecast_query(const Request& request, const Plan& plan, costs::Forecast& f
     forecast.send(kLarge, kSmall, {share(reply_bytes, turn), share(messages, turn)},
                   work(seconds.evaluation, layout.partitions));
   }
-  // Most of decrypting is a product for each 32 bits of c1. The calibration has two of those.
-  const auto digits = static_cast<double>(divide_up(plan.fitted.release.c1_bits, 32));
+  // Most of decrypting is a product for each digit of c1. The calibration has two of those.
+  const auto digits = static_cast<double>(divide_up(plan.fitted.release.c1_bits, bfv::kDigitBits));
   for (Count turn = 0; turn < turns; ++turn)
     forecast.receive(kSmall, kLarge, work(seconds.decryption * (2 * digits + 1) / 5, layout.partitions));
 }

@@ -12,7 +12,7 @@ inline void forecast_records(costs::Forecast& forecast, std::uint64_t offers, st
   const costs::Work pads{forecast.cost("share_permuted", bytes)};
   forecast.pass(receiver == kLarge ? kSmall : kLarge, receiver, {bytes, divide_up(bytes, kBytesInMessage)},
                 pads, pads);
-  forecast.compute(receiver, {forecast.cost("memory", 2 * large_size * item_bytes)});
+  forecast.compute(receiver, {forecast.cost("memory", large_size * item_bytes)});
 }
 
 // The transfers of both directions, and the handover that ends a query.

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "costs/cuckoo.hpp"
 #include "costs/pages.hpp"
 #include "crypto/bfv/last_products.hpp"
 #include "crypto/bfv/prices.hpp"
@@ -62,16 +63,15 @@ void forecast_table(const Plan& plan, costs::Forecast& forecast, Count held) {
   const costs::Costs& cost = forecast.cost;
   const Count bins = plan.table.shape.bins;
   forecast.compute(kLarge, {cost("memory", 4 * held * plan.table.shape.functions + 5 * bins)});
-  forecast.compute(kLarge, costs::threaded(cost("PermutationHash::locate", held)));
-  const char* placing =
-      plan.table.shape.functions == 3 ? "CuckooTable of 3 functions" : "CuckooTable::CuckooTable";
-  forecast.compute(kLarge, {cost(placing, held) + (plan.table.hashed ? cost("sort", held) : 0)});
+  forecast.compute(kLarge, costs::threaded(costs::locating(cost, plan.table.shape.functions, held)));
+  forecast.compute(kLarge, {costs::filling_cuckoo_table(cost, plan.table.shape.functions, held) +
+                            (plan.table.hashed ? cost("sort", held) : 0)});
   const Count ciphertexts = plan.table_ciphertexts();
   const Count bytes = ciphertexts * bfv::ciphertext_size(plan.sender.ring);
   // Empty bins come at random, so filling the slots takes twice as long as its two operations alone.
   const double encrypting = static_cast<double>(ciphertexts) * Prices(cost, plan.sender.ring).encrypt +
                             2 * (cost("gather", held) + cost("PermutationHash::stored", bins));
-  forecast.pass(kLarge, kSmall, {bytes, divide_up(ciphertexts, kCiphertextsPerMessage)},
+  forecast.pass(kLarge, kSmall, costs::Traffic::batched(bytes, ciphertexts, kCiphertextsPerMessage),
                 {encrypting, static_cast<double>(ciphertexts)}, {cost("memory", bytes)});
 }
 

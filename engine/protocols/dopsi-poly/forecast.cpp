@@ -32,7 +32,7 @@ class RunForecaster : Forecaster {
         forecast_.pass(kDealer, tree_.name(holder),
                        joined((plan_.holders() + 1) * kExchangeKeyBytes + plan_.share_bytes(), 3));
       forecast_.pass(kDealer, kLeader, joined(plan_.public_key_bytes() + key.bytes(), 1 + key.pieces()),
-                     {times(3 * plan_.query_limbs() + 1, prices_.key_poly()) + next_pages(3 * key.bytes())});
+                     {times(3 * plan_.query_limbs() + 1, prices_.key_poly()) + pages(3 * key.bytes())});
     }
     pass_to_all(plan_.public_key_bytes());
     pass_down(key);
@@ -58,10 +58,10 @@ class RunForecaster : Forecaster {
     const Cut cut = plan_.query_cut();
     const auto limbs = static_cast<double>(plan_.table_limbs());
     // The first query gets the pages for the powers, and the others use them again.
-    const double working = next_pages((plan_.baby_steps.highest + plan_.giant_steps.highest) * 2 *
-                                      plan_.query_limbs() * plan_.ring.degree * sizeof(std::uint64_t)) /
+    const double working = pages((plan_.baby_steps.highest + plan_.giant_steps.highest) * 2 *
+                                 plan_.query_limbs() * plan_.ring.degree * sizeof(std::uint64_t)) /
                            plan_.all_query_tables();
-    forecast_.compute(kClient, {forecast_.cost("memory", cut.bytes()) / plan_.all_query_tables()});
+    forecast_.compute(kClient, {pages(cut.bytes()) / plan_.all_query_tables()});
     const double fixed = working + prices_.powers() + prices_.blinding();
     // A few tables show how they overlap.
     const Count shown = std::min<Count>(tables, topology_.servers() > 64 ? 2 : 8);
@@ -132,9 +132,8 @@ class RunForecaster : Forecaster {
         multiply(*second, level - 1, tables, host);
         // The first product gets the pages for seven polynomials under twice the limbs.
         const Count working = level == 1 ? 14 * plan_.levels.front().limbs * plan_.limb_bytes() : 0;
-        const double seconds =
-            times(tables, prices_.product(level - 1)) +
-            forecast_.cost("memory", working) / static_cast<double>(plan_.query_tables.size());
+        const double seconds = times(tables, prices_.product(level - 1)) +
+                               pages(working) / static_cast<double>(plan_.query_tables.size());
         forecast_.compute(host, at(host == kLeader ? tree_.leader() : first, {seconds, times(tables, 3)}));
       }
     }
@@ -161,7 +160,7 @@ class RunForecaster : Forecaster {
     const Count poly = plan_.key_poly_bytes();
     for (const Feeding& feeding : paths) {
       // Its two secrets, and the pages for those and for the first round's sums.
-      const double starting = 2 * prices_.key_poly() + forecast_.cost("memory", (4 + 2 * digits) * poly);
+      const double starting = 2 * prices_.key_poly() + pages((4 + 2 * digits) * poly);
       if (feeding.contributes) forecast_.compute(tree_.name(feeding.node), at(feeding.node, {starting}));
     }
     add_up(paths, 1 + 2 * digits, poly, {prices_.key_poly()});
@@ -173,8 +172,15 @@ class RunForecaster : Forecaster {
     }
     add_up(paths, digits, poly, {1.5 * prices_.key_poly()});
     forecast_.compute(kLeader, {pages(3 * plan_.key_cut().bytes())});
-    add_up(paths, plan_.batches(), plan_.holders() * plan_.share_bytes() / plan_.batches(),
+    // A contributor works on one batch of shares, and each party on its way holds a packed one.
+    const Count all_shares = plan_.holders() * plan_.share_bytes();
+    for (const Feeding& feeding : paths) {
+      const Count bytes = (feeding.contributes ? plan_.batch_bytes() : 0) + all_shares / plan_.batches();
+      forecast_.compute(tree_.name(feeding.node), at(feeding.node, {pages(bytes)}));
+    }
+    add_up(paths, plan_.batches(), all_shares / plan_.batches(),
            threaded(prices_.dealing() / static_cast<double>(plan_.batches())));
+    forecast_.compute(kLeader, {pages(all_shares)});  // of its spool
     send_out_shares();
   }
 

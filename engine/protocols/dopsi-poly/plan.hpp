@@ -69,6 +69,8 @@ struct Plan : Layout {
   [[nodiscard]] Cut query_cut() const;
   [[nodiscard]] Cut key_cut() const;
   [[nodiscard]] Count batches() const { return shamir::kSharedLimbs * ring.degree / batch_coefficients; }
+  // In a contributor's memory.
+  [[nodiscard]] Count batch_bytes() const { return holders() * batch_coefficients * sizeof(std::uint64_t); }
 };
 
 // Throws BadParameter.

@@ -77,8 +77,7 @@ class Memory {
   [[nodiscard]] Count key_maker() const {
     const Count feeders = std::min(plan_.contributors.count,
                                    plan_.servers.fanout == 0 ? plan_.holders() : plan_.servers.fanout);
-    return 4 * plan_.key_cut().bytes() +
-           (feeders + 3) * plan_.holders() * plan_.batch_coefficients * sizeof(std::uint64_t);
+    return 4 * plan_.key_cut().bytes() + (feeders + 3) * plan_.batch_bytes();
   }
 
   [[nodiscard]] Count client() const { return 2 * plan_.query_cut().bytes() + 2 * values(); }
@@ -92,7 +91,12 @@ class Memory {
   // One value for each of a query's tables.
   [[nodiscard]] Count values() const { return plan_.most_query_tables() * 2 * poly_; }
   [[nodiscard]] Count shares() const { return plan_.holders() * plan_.share_bytes(); }
-  [[nodiscard]] Count contributions() const { return plan_.contributors.count * 3 * poly_; }
+  // All contributors hold their secrets at once, and those that deal a batch of shares.
+  [[nodiscard]] Count contributions() const {
+    const Count count = plan_.contributors.count;
+    const Count dealers = plan_.pools_secrets ? std::min(count, plan_.servers.live + 2) : count;
+    return count * 3 * poly_ + dealers * plan_.batch_bytes();
+  }
 
  private:
   const Plan& plan_;

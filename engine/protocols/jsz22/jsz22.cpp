@@ -1,3 +1,4 @@
+#include "costs/cuckoo.hpp"
 #include "costs/pages.hpp"
 #include "families/oprf/table_plan.hpp"
 #include "families/unions/forecast.hpp"
@@ -16,7 +17,8 @@ void forecast(const Plan& plan, costs::Forecast& forecast) {
   forecast.pass(kLarge, kSmall, sizeof(Seed));
   exchanges.set_up(plan.group_prices);
   forecast.compute_once(request.compressing(held));
-  forecast.compute_once({cost("PermutationHash::locate", held) + cost("CuckooTable::CuckooTable", held) +
+  forecast.compute_once({costs::locating(cost, plan.shape.functions, held) +
+                         costs::filling_cuckoo_table(cost, plan.shape.functions, held) +
                          cost("gather", held) + cost("memory", bins * plan.value_bytes)});
 
   forecast.for_queries(request.small_sizes, [&](Count size) {

@@ -66,9 +66,13 @@ void forecast(const Plan& plan, costs::Forecast& forecast) {
 
   const auto send_store = [&](Count held) {
     forecast.compute(receiver, request.compressing(held));
-    forecast.compute(receiver, {5 * cost("CuckooTable::CuckooTable", held) + cost("memory", 100 * held)});
+    // Peeling and solving visit about ten random places an item, in four lists of some 24 bytes an item.
+    const double visit = cost("gather", 5 * held) / 5;
+    forecast.compute(receiver, {3 * cost("CuckooTable::CuckooTable", held) + 10 * visit +
+                                4 * costs::huge_vector_pages(cost, 24 * held)});
     forecast.pass(receiver, sender, sizeof(Point), {encrypting.whole_table});
-    forecast.pass(receiver, sender, traffic(columns, plan.column), each(columns, 2 * encrypting.multiple),
+    // Two multiples, and a product of scalars.
+    forecast.pass(receiver, sender, traffic(columns, plan.column), each(columns, 2.1 * encrypting.multiple),
                   {cost("memory", columns * sizeof(Ciphertext))});
   };
   const auto make_tables = [&] {

@@ -14,7 +14,6 @@ TEST(Costs, FollowPowersOfTheSize) {
   EXPECT_NEAR(cost("sort", 50), 25, 1e-9);
   EXPECT_NEAR(cost("sort", 1000), 10000, 1e-6);
   EXPECT_NEAR(cost("sort", 5), 0.5, 1e-9);
-  EXPECT_NEAR(cost.beyond("sort", 50, 50), 75, 1e-9);
   EXPECT_NEAR(cost("copy", 80), 20, 1e-9);
   EXPECT_NEAR(cost("hash", 40), 10, 1e-9);
   EXPECT_THROW(costs::Costs({{"sort", {{10, 1}, {5, 2}}}}), Error);

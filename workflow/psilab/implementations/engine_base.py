@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from psilab import machine
 from psilab.implementations import engine, trace_files
 from psilab.implementations.interface import ONE_PROCESS, Implementation, Model, Processes
 from psilab.implementations.requests import Answer, OperationCosts, Request, Resolution
@@ -54,7 +55,7 @@ def resolved_request(spec: RunSpec) -> Request:
 
 
 def party_commands(settings: Path, own: Mapping[str, list[Word]], out: Path) -> Commands:
-    ending: list[Word] = ["--out", out, "--time-scale", TimeScale(), "--sync"]
+    ending: list[Word] = ["--out", out, "--time-scale", TimeScale(), "--sync", *_backing(len(own))]
     program = engine.program()
     return {
         name: [program, "party", settings, "--role", name, *words, *ending] for name, words in own.items()
@@ -63,9 +64,13 @@ def party_commands(settings: Path, own: Mapping[str, list[Word]], out: Path) -> 
 
 def in_one_process(settings: Path, sets: list[Word]) -> Processes:
     def commands(out: Path) -> Commands:
-        return {ONE_PROCESS: [engine.program(), "together", settings, *sets, "--out", out]}
+        return {ONE_PROCESS: [engine.program(), "together", settings, *sets, "--out", out, *_backing(1)]}
 
     return Processes(commands, trace_files.read_all)
+
+
+def _backing(processes: int) -> list[Word]:
+    return ["--back-pages", str(machine.most_backed_bytes(processes))]
 
 
 def each(option: str, paths: Iterable[Path]) -> list[Word]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec import json
 
+from psilab import machine
 from psilab.errors import InputError, quote
 from psilab.implementations import observations
 from psilab.implementations import program_commands as commands
@@ -33,6 +34,7 @@ from psilab_records.protocols import Parameters, Program, ProtocolInfo
 from psilab_records.runs import Guarantees, Parties, RunSpec
 from psilab_records.traces import Traces
 
+_BACKED_BYTES = 512 << 20  # A guess, as a program does not say what it needs.
 _ITEM_BITS = 128
 _COPIES = "program"
 _LEAST_LINGER_SECONDS = 0.02
@@ -214,6 +216,7 @@ def _job(spec: RunSpec, role: str, place: Path) -> dict[str, object]:
         "folder": _COPIES if is_elsewhere else program.folder,
         "queries": computation.queries,
         "threads": computation.threads.of(role),
+        "backed_bytes": min(_BACKED_BYTES, machine.most_backed_bytes(len(commands.ROLES))),
         "gets_output": role == computation.output_party,
         # A reason is published, and a program's words may hold its items.
         "may_quote": computation.synthetic,
