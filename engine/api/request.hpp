@@ -85,7 +85,8 @@ struct Request {
   // What hashing::compress takes for so many of the run's items.
   [[nodiscard]] costs::Work compressing(Count items, unsigned bits = 128) const {
     const bool hashed = !synthetic || item_bits.value_or(0) > bits;
-    return costs::threaded(costs::huge_vector_pages(costs, items * sizeof(Item)) +
+    const Count bytes = items * sizeof(Item);
+    return costs::threaded(costs::huge_vector_pages(costs, bytes) + costs("copy", bytes) +
                            (hashed ? costs("hash", items) : 0));
   }
 

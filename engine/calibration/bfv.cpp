@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "calibration/stopwatch.hpp"
 #include "crypto/bfv/encoder.hpp"
 #include "crypto/bfv/multiplier.hpp"
@@ -108,7 +110,10 @@ class Bench {
  private:
   template <class Action>
   void time(const char* operation, Action action, std::size_t calls = 1) {
-    watch_.time(std::string("bfv ") + operation, ring_.limbs(), action, calls);
+    for (int sample = 0; sample < 3; ++sample) {
+      keep(std::memset(other_work_.data(), sample, other_work_.size()));
+      watch_.once(std::string("bfv ") + operation, ring_.limbs(), std::ref(action), calls);
+    }
   }
 
   [[nodiscard]] Poly plaintext() const { return encoder_.from_slots(slots_.copy()); }
@@ -173,6 +178,8 @@ class Bench {
   }
 
   Stopwatch& watch_;
+  // In a run, other work between two like operations drives their tables out of the core's own cache.
+  Bytes other_work_ = Bytes(2 << 20);
   Ring ring_;
   Encoder encoder_;
   SecretKey secret_;

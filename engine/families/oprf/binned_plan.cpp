@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "costs/cuckoo.hpp"
 #include "costs/pages.hpp"
 #include "crypto/ot/forecast.hpp"
@@ -6,6 +8,17 @@
 #include "families/oprf/table_plan.hpp"
 
 namespace psilab::oprf {
+namespace {
+
+// One look-up in a MaskIndex of so many masks. A large index is calibrated when three eighths full.
+double meeting_seconds(const costs::Costs& cost, Count masks) {
+  constexpr Count kLarger = 1 << 16;  // below this it is the fuller the more masks it has, as its curve shows
+  const auto size = static_cast<double>(std::max<Count>(masks, 1));
+  const double fullness = size / static_cast<double>(std::bit_ceil(2 * masks + 1));
+  return cost("MaskIndex::meet", size) / size * (masks < kLarger ? 1 : fullness * 8 / 3);
+}
+
+}  // namespace
 
 std::vector<ParameterSpec> binned_parameters() {
   return table_parameters("small", {kMaskBits, kGroup});
@@ -62,20 +75,22 @@ void forecast_binned(const BinnedPlan& plan, Forecast& forecast) {
   base.set_up(plan.group_prices);
   base.extend(plan.code_width);
   const costs::Work streams = ot::making_streams(cost, plan.code_width);
-  forecast.compute(kLarge, streams);
-  forecast.compute(kSmall, {2 * streams.seconds});
+  const double code_pages = cost("memory", 1 << 18);
+  forecast.compute(kLarge, {streams.seconds + code_pages});
+  forecast.compute(kSmall, {2 * streams.seconds + code_pages});
   forecast.compute_once(request.compressing(held, plan.compared_bits));
 
   const Count bins = plan.shape.bins;
   const Count blocks = ot::blocks_for(plan.code_width);
   const Count sent = held * plan.shape.functions;
   // Each mask is calibrated on four blocks, which are a cache line, and takes a row from wherever its bin is.
-  // A row seldom starts with a line. Half of dropping an item's place overlaps the other work.
-  const double lines = static_cast<double>(sent) * static_cast<double>(blocks + 3) / 4;
-  const double masking = cost(plan.code_cost, sent) * static_cast<double>(blocks + 5) / 9 +
-                         costs::locating(cost, plan.shape.functions, held) +
-                         (plan.drops_place ? cost("PermutationHash::stored", sent) / 2 : 0) +
-                         cost("gather", bins * blocks) * lines / static_cast<double>(bins * blocks);
+  // A row's further lines come sooner than its first. Half of dropping an item's place overlaps other work.
+  const double coding = cost(plan.code_cost, 1) * static_cast<double>(blocks + 6) / 10;
+  const double dropping = plan.drops_place ? cost("PermutationHash::stored", 1) : 0;
+  const double fetching = cost("gather", bins * blocks) / static_cast<double>(bins * blocks) *
+                          static_cast<double>(blocks + 8) / 8;
+  const double masking = static_cast<double>(sent) * (coding + dropping / 2 + fetching) +
+                         costs::locating(cost, plan.shape.functions, held);
   const Count all_rows = bins * blocks * sizeof(Item);
   const Count message_rows =
       std::min<Count>(bins, ot::MatrixReceiver::kRowsInMessage) * blocks * sizeof(Item);
@@ -92,17 +107,20 @@ void forecast_binned(const BinnedPlan& plan, Forecast& forecast) {
     const double rows = cost("transfers", bins * blocks);
     // The large party makes its own rows of the first message while it waits for that.
     const double early = static_cast<double>(message_rows) / static_cast<double>(all_rows);
-    forecast.compute(kLarge, {early * rows / 2 + pages(all_rows, all_rows) + pages(2 * message_rows, 0)});
+    const double own_rows = 0.4 * rows;  // it expands one stream a column, and the small party two
+    forecast.compute(kLarge, {early * own_rows + pages(all_rows, all_rows) + pages(2 * message_rows, 0)});
+    const double asking =
+        static_cast<double>(bins) * coding + static_cast<double>(size) * dropping + 2 * cost("gather", size);
     forecast.pass(kSmall, kLarge, ot::rows(bins, plan.code_width),
-                  {rows + cost(plan.code_cost, bins) * static_cast<double>(blocks + 5) / 9 +
-                   pages(5 * message_rows, 0)},
-                  {(1 - early) * rows / 2 + 2 * cost("copy", all_rows)});
+                  {rows + asking + pages(5 * message_rows, 0)}, {(1 - early) * own_rows});
     forecast.compute(kLarge, {pages(2 * (std::max(message_rows, message_masks) - message_rows), 0)});
-    const double meeting =
-        cost("MaskIndex::meet", std::max<Count>(size, 1)) / static_cast<double>(std::max<Count>(size, 1));
+    // Entering an item, and picking it for the result, take about a look-up each.
+    const double meeting = meeting_seconds(cost, size);
+    forecast.compute(kSmall, {meeting * static_cast<double>(size)});
     forecast.pass(kLarge, kSmall, costs::Traffic::batched(plan.mask_bytes(sent), held, kItemsInMessage),
                   costs::threaded(masking),
-                  {meeting * static_cast<double>(sent + size) + cost("PackedArray::PackedArray", sent) / 2});
+                  {meeting * static_cast<double>(sent) + cost("PackedArray::PackedArray", sent) / 2});
+    forecast.compute(kSmall, {meeting * static_cast<double>(size)});
   });
 }
 

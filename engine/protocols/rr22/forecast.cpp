@@ -47,8 +47,7 @@ void forecast(const Plan& plan, costs::Forecast& run) {
     const double buffer = costs::pages_of_query(cost, 2 * list.remainders_bytes(), list.remainders_bytes(),
                                                 request.small_sizes.size());
     run.pass(kLarge, kSmall, list.counts_bytes(), {cost("SortedList::encode", held)});
-    run.pass(kLarge, kSmall, list.remainders_bytes(), {},
-             {cost("SortedList::SortedList", held) + 2 * buffer});
+    run.pass(kLarge, kSmall, list.remainders_bytes(), {}, {cost("SortedList::SortedList", held) + buffer});
     run.compute(kSmall, costs::threaded(cost("SortedList::look_up", size)));
   });
 }
