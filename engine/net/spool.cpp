@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -20,9 +21,12 @@ std::uint64_t Spool::put(std::span<const std::byte> message) {
     descriptor_ = ::mkstemp(name.data());
     if (descriptor_ < 0 || ::unlink(name.c_str()) != 0) fail("keep");
   }
+  // For a longer write the page cache takes whole blocks of memory, which back_free_pages() cannot keep
+  // backed.
+  constexpr std::size_t kMostWritten = 128 << 10;
   const std::uint64_t place = end_;
   while (!message.empty()) {
-    const ssize_t written = ::write(descriptor_, message.data(), message.size());
+    const ssize_t written = ::write(descriptor_, message.data(), std::min(message.size(), kMostWritten));
     if (written < 0 && errno == EINTR) continue;
     if (written < 0) fail("keep");
     message = message.subspan(static_cast<std::size_t>(written));
