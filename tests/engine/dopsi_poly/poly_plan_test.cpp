@@ -36,6 +36,15 @@ TEST(PolyPlan, TheLinkPicksTheFormAndTheServersTheRing) {
   EXPECT_LT(make_plan(request_of({{2, 1000}}, {10}, {})).ring.degree, 32768);
 }
 
+// Such a run was measured at 1.6 GB, most of it the batch of shares that each contributor works on.
+TEST(PolyPlan, TheMemoryOfOneProcessCoversAllContributors) {
+  Request request = request_of({{110, 1900}}, {12}, {});
+  request.servers.live = 1;
+  const Count bytes = resolution_of(request, make_plan(request)).servers.value().together_memory_bytes;
+  EXPECT_GT(bytes, 1'600'000'000);
+  EXPECT_LT(bytes, 3'200'000'000);
+}
+
 TEST(PolyPlan, ContributorsFollowTheThresholdAndCountInTheBound) {
   const auto contributors = [](Count servers, Count threshold) {
     return Contributors::needed(servers, threshold, -44);
