@@ -46,6 +46,12 @@ def test_a_union_on_a_slow_link_goes_to_mqrpmt_for_equal_sets_and_to_tclz23_for_
         assert found["ranked"][0]["protocol"] == best
 
 
+def test_the_check_times_each_party_on_its_own_cores_as_the_advice_does(bench):
+    advice(bench, "--large", 1000, "--small", 1000, "--network", "lan", "--union")
+    planned = json.loads(bench.psilab("plan", "advice.yaml", "--json").stdout)
+    assert {row["fidelity"] for row in planned} in ({"replayed"}, {"modelled"})
+
+
 def test_many_servers_get_do_psi_beside_asking_in_turn(bench, many_servers):
     said = bench.psilab("advise", "--large", 4096, "--small", 10, "--servers", 100, "--network", "lan").stdout
     assert all(text in said for text in ("dopsi, tree", "dopsi, star", "ra18, in turn", "which of them hold"))

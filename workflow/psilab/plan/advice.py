@@ -240,6 +240,8 @@ def _study_text(job: Job, advice: Advice) -> str:
     waits = (one.predicted.setup_seconds + advice.queries * one.predicted.online_seconds for one in ranked)
     if sum(waits) > _PATIENCE_SECONDS:
         settings["fidelity"] = "modelled"
+    else:  # So it replays. Emulated parties would slow each other, as those on two machines do not.
+        settings["model_above"] = f"{_PATIENCE_SECONDS} s"
     cases = (
         {"protocol": one.protocol} | ({"topology": one.topology} if one.topology else {}) for one in ranked
     )
