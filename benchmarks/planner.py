@@ -1,12 +1,13 @@
 """Holds the planner's predictions and choices against measurements, on shapes drawn from a seed.
 
-    .venv/bin/python benchmarks/planner.py [--shapes 20] [--seed 10] [--repeats 5] [--network lan] [--out DIR]
+    .venv/bin/python benchmarks/planner.py [--shapes 20] [--seed 13] [--repeats 5] [--threads 1]
+                                           [--network lan] [--out DIR]
 
 No shape is one that the calibration times. Each runs every secure two-party protocol for its result, on a
 modelled link. A quarter have sets of equal size, and a quarter also run the presets. For each eight there is
 one more with many servers, of which one is live. Each shape is calibrated for just before it runs, as
 `psilab advise` would. A measurement is the median of the repeats. Exits with 1 if a target is missed.
-The forecasts were tuned on the shapes of seeds 1 to 9.
+The forecasts were tuned on the shapes of seeds 1 to 11.
 """
 
 import json
@@ -67,11 +68,15 @@ def shapes(count: int, seed: int, networks: Sequence[str]) -> Iterator[Mapping[s
         yield {f"shape-servers-{number}": shape | servers}
 
 
-def measure(experiments: Mapping[str, object], count: int, folder: Path) -> pd.DataFrame:
+def measure(experiments: Mapping[str, object], count: int, threads: int, folder: Path) -> pd.DataFrame:
     """One row a run, with each cost as measured and as predicted."""
     study, results = folder / "planner.yaml", folder / "results"
     folder.mkdir(parents=True, exist_ok=True)
-    content = {"repeats": count, "defaults": {"fidelity": "modelled"}, "experiments": experiments}
+    content = {
+        "repeats": count,
+        "defaults": {"fidelity": "modelled", "threads": threads},
+        "experiments": experiments,
+    }
     study.write_text(json.dumps(content))
     uncalibrated = os.environ | {"XDG_CACHE_HOME": str(folder.absolute())}
     output_of(*PSILAB, "run", study, "--out", results, "--", "runs", env=uncalibrated)
@@ -124,7 +129,7 @@ def choices(rows: pd.DataFrame) -> Iterator[Line]:
 
 def main() -> None:
     parser = parser_for(__doc__)
-    for option, default in (("--shapes", 20), ("--seed", 10), ("--repeats", 5)):
+    for option, default in (("--shapes", 20), ("--seed", 13), ("--repeats", 5), ("--threads", 1)):
         parser.add_argument(option, type=int, default=default)
     parser.add_argument(
         "--network", choices=NETWORKS, help="for all shapes. On lan, the time is nearly all computing"
@@ -137,7 +142,10 @@ def main() -> None:
         folder = arguments.out or Path(scratch)
         networks = [arguments.network] if arguments.network else NETWORKS
         drawn = enumerate(shapes(arguments.shapes, arguments.seed, networks))
-        measured = [measure(shape, arguments.repeats, folder / str(number)) for number, shape in drawn]
+        measured = [
+            measure(shape, arguments.repeats, arguments.threads, folder / str(number))
+            for number, shape in drawn
+        ]
         rows = pd.concat(measured, ignore_index=True)
         rows.drop(columns="predicted").to_csv(folder / "runs-and-predictions.csv", index=False)
     judge([*accuracy(rows), *choices(rows)])

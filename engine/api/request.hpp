@@ -86,8 +86,8 @@ struct Request {
   [[nodiscard]] costs::Work compressing(Count items, unsigned bits = 128) const {
     const bool hashed = !synthetic || item_bits.value_or(0) > bits;
     const Count bytes = items * sizeof(Item);
-    return costs::threaded(costs::huge_vector_pages(costs, bytes) + costs("copy", bytes) +
-                           (hashed ? costs("hash", items) : 0));
+    const double serial = costs::huge_vector_pages(costs, bytes) + costs("copy", bytes);
+    return costs::threaded(serial + (hashed ? costs("hash", items) : 0), serial);
   }
 
   // One client's cost under the objective. What that leaves aside still counts a little, so that a trifle is

@@ -92,7 +92,8 @@ void Forecast::add_compute(const std::string& party, Work work, double share) {
   const auto threads = static_cast<double>(party == kSmall ? small_threads_ : large_threads_);
   const double tasks = std::max(work.tasks, 1.0);
   const double cpu_seconds = work.seconds * share;
-  const double seconds = cpu_seconds * std::ceil(tasks / threads) / std::ceil(tasks);
+  const double serial = std::min(work.serial_seconds * share, cpu_seconds);
+  const double seconds = serial + (cpu_seconds - serial) * std::ceil(tasks / threads) / std::ceil(tasks);
   Stage& stage = stages_.back();
   stage.events[party].push_back({.seconds = seconds, .cpu_seconds = cpu_seconds});
   if (sharing_ && party == kLarge) {

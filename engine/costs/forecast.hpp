@@ -17,10 +17,11 @@ inline const std::string kSmall = "small";
 struct Work {
   double seconds = 0;
   double tasks = 1;
+  double serial_seconds = 0;  // the part of `seconds` that threads do not share
 };
 
-inline Work threaded(double seconds) {
-  return {seconds, 1 << 20};
+inline Work threaded(double seconds, double serial_seconds = 0) {
+  return {seconds, 1 << 20, serial_seconds};
 }
 
 // Bytes, without framing, that cross in so many messages.

@@ -91,6 +91,7 @@ void forecast_binned(const BinnedPlan& plan, Forecast& forecast) {
                           static_cast<double>(blocks + 8) / 8;
   const double masking = static_cast<double>(sent) * (coding + dropping / 2 + fetching) +
                          costs::locating(cost, plan.shape.functions, held);
+  const double packing = cost("PackedArray::PackedArray", sent);
   const Count all_rows = bins * blocks * sizeof(Item);
   const Count message_rows =
       std::min<Count>(bins, ot::MatrixReceiver::kRowsInMessage) * blocks * sizeof(Item);
@@ -118,8 +119,8 @@ void forecast_binned(const BinnedPlan& plan, Forecast& forecast) {
     const double meeting = meeting_seconds(cost, size);
     forecast.compute(kSmall, {meeting * static_cast<double>(size)});
     forecast.pass(kLarge, kSmall, costs::Traffic::batched(plan.mask_bytes(sent), held, kItemsInMessage),
-                  costs::threaded(masking),
-                  {meeting * static_cast<double>(sent) + cost("PackedArray::PackedArray", sent) / 2});
+                  costs::threaded(masking, packing + cost("copy", 2 * sent * sizeof(Item))),
+                  {meeting * static_cast<double>(sent) + packing / 2});
     forecast.compute(kSmall, {meeting * static_cast<double>(size)});
   });
 }

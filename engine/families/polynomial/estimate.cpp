@@ -141,6 +141,7 @@ Seconds Estimator::seconds(const Circuit& circuit, const bfv::Prices& ring) cons
                      real(layout.shape.bins) * partitions * degree *
                          (4 * byte_ + (style_.hides_loads() ? shuffling_ : 0)),
           .polynomials = tables + gathering + multiplying + table_pages + encoding,
+          .serial = tables + table_pages / 2,  // threads that get pages hold each other up
           .update = update,
           .loading = key_parts * prices.load_key + (key_parts > 1 ? key_parts * prices.table : 0),
           .encryption = batches * real(circuit.sent) * prices.encrypt,

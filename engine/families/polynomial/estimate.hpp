@@ -30,6 +30,7 @@ struct Seconds {
   double keys;
   double hashing;
   double polynomials;
+  double serial;   // the part of `polynomials` that threads do not share
   double update;   // of the table and the polynomials, for each one
   double loading;  // the receiver's keys
   double encryption;

@@ -49,8 +49,10 @@ void forecast_set_up(const Request& request, const Plan& plan, costs::Forecast& 
   forecast.pass(kLarge, kSmall, sizeof(HashKeys));
   forecast.compute_once(request.compressing(request.large_size, plan.compared_bits));
   forecast.compute_once(first);
-  forecast.compute_once(costs::threaded(seconds.hashing + hashed_set));
-  forecast.compute_once({seconds.polynomials, static_cast<double>(layout.batches() * layout.partitions)});
+  forecast.compute_once(costs::threaded(seconds.hashing + hashed_set,
+                                        forecast.cost("memory", hashed_set_bytes(request, layout))));
+  forecast.compute_once(
+      {seconds.polynomials, static_cast<double>(layout.batches() * layout.partitions), seconds.serial});
   forecast.receive(kLarge, kSmall, {seconds.loading + 4 * key_pages});
 }
 

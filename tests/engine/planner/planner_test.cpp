@@ -68,6 +68,13 @@ TEST(Forecast, CountsFramesAndSharesWorkAmongThreads) {
   EXPECT_THROW(forecast.receive(costs::kLarge, costs::kSmall), Error);
 }
 
+TEST(Forecast, ThreadsDoNotShareSerialWork) {
+  costs::Forecast forecast(socket_costs(1e-15, 1e-15), 1, 4);
+  forecast.pass(costs::kSmall, costs::kLarge, {1000, 2}, costs::threaded(10, 2));
+  EXPECT_NEAR(forecast.totals().seconds, 2 + 2, 1e-6);
+  EXPECT_NEAR(forecast.totals().small_cpu_seconds, 10, 1e-6);
+}
+
 TEST(Planner, TheLinkDecides) {
   const auto test = [](double bandwidth) {
     return answer_to("tclz23", {{"large_size", 1 << 16}, {"small_sizes", {1000}}, {"bandwidth", bandwidth}})
