@@ -21,8 +21,7 @@ std::uint64_t Spool::put(std::span<const std::byte> message) {
     descriptor_ = ::mkstemp(name.data());
     if (descriptor_ < 0 || ::unlink(name.c_str()) != 0) fail("keep");
   }
-  // For a longer write the page cache takes whole blocks of memory, which back_free_pages() cannot keep
-  // backed.
+  // A longer write fills the page cache with whole blocks, which back_free_pages() cannot keep backed.
   constexpr std::size_t kMostWritten = 128 << 10;
   const std::uint64_t place = end_;
   while (!message.empty()) {
