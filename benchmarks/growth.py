@@ -21,6 +21,7 @@ from pathlib import Path
 from harness import PSILAB, Line, judge, parser_for, run_study
 
 from psilab.implementations import engine
+from psilab.plan import calibration
 
 SIZES = (10**6, 10**7)
 MOST_GROWTH = 13
@@ -90,6 +91,7 @@ def harness(_: argparse.Namespace) -> Iterator[Line]:
         min(psilab("check", CHECKOUT / "configs/quick.yaml").seconds for _ in range(3)),
         1,
     )
+    calibration.of_this_machine()  # Or the first study would take its time too.
     seconds = {}
     for runs in (2, 22):
         with tempfile.TemporaryDirectory() as scratch:
